@@ -1,1 +1,6 @@
-//! Placeholder.
+//! Integer kernels of the Ludic runtime. They know nothing of the compiler or of NPCs.
+//!
+//! No input makes one panic or overflow, and results are the same bits on every instruction set
+//! and at every thread count.
+
+pub mod tiles;
