@@ -1,0 +1,182 @@
+//! A scratch set of points that is filled once and then asked many times.
+
+use fearless_simd::dispatch;
+
+use super::columns::{Columns, Tag};
+use super::cone::Cone;
+use super::flocks::Flocks;
+use super::nearest::{Best, Rank, Wanted};
+use super::neighbours::Neighbours;
+use super::points::{Points, tidy};
+use super::pushes::Pushes;
+use super::tree::Region;
+use super::{Place, SimdLevel, bits, distance2, square};
+use crate::tiles::{TileMap, Walls};
+
+/// Searches and sums over [`Members`]. Reuse one from frame to frame, and it stops allocating.
+#[derive(Default)]
+pub struct Crowd {
+    simd: SimdLevel,
+    points: Points,
+    max_scale: i32,
+    neighbours: Neighbours,
+}
+
+/// A crowd's members, in columns indexed by slot. Each column has 64 entries for every word of
+/// `present`, and may hold anything where a slot is absent. Slots are below 2^26.
+#[derive(Clone, Copy)]
+pub struct Members<'a> {
+    pub present: &'a [u64],
+    pub x: &'a [i32],
+    pub y: &'a [i32],
+    /// From 0 to 63.
+    pub group: &'a [u8],
+    /// Fixed bits that multiply the range at which [`Crowd::nearest`] finds the member.
+    pub scale: &'a [i32],
+    /// How far the member feels its neighbours, in pixels.
+    pub radius: &'a [i32],
+    /// Fixed bits for [`Crowd::sum_groups`] to average.
+    pub carried: [&'a [i32]; 2],
+}
+
+/// What [`Crowd::nearest`] looks for.
+#[derive(Clone, Copy, Debug)]
+pub struct Search {
+    pub at: [i32; 2],
+    /// In pixels. Its product with a member's scale is rounded down to whole pixels.
+    pub range: i32,
+    /// A bit for each group that counts.
+    pub groups: u64,
+    /// In degrees.
+    pub facing: i32,
+    /// The cone's whole width in degrees. Its edges and its tip are inside.
+    pub fov: i32,
+    pub except: Option<u32>,
+    /// The slot and place of an earlier answer, to get the next one.
+    pub after: Option<(u32, [i32; 2])>,
+    /// A tile's side in pixels. Above 0, members must be in line of sight.
+    pub tile: i32,
+    pub walls: Walls,
+}
+
+impl Crowd {
+    /// A crowd that runs on one instruction set, rather than the best.
+    pub fn with_level(simd: SimdLevel) -> Self {
+        Self { simd, ..Self::default() }
+    }
+
+    /// Takes in the members for [`Self::nearest`] and [`Self::within`].
+    pub fn build(&mut self, members: &Members, threads: bool) {
+        self.points.fill(self.simd.level, members.columns(), threads, members.tagger());
+        self.points.scales.clear();
+        self.points.scales.extend_from_slice(&members.scale[..64 * members.present.len()]);
+        self.max_scale = dispatch!(self.simd.level, _ => members.max_scale());
+    }
+
+    /// The slot of the member that passes `search` with the least distance, and then the least slot.
+    pub fn nearest(&self, search: &Search, map: &TileMap) -> Option<u32> {
+        if search.range < 0 {
+            return None;
+        }
+        let sight = Sight { search, map, scales: &self.points.scales };
+        dispatch!(self.simd.level, simd => {
+            let mut best = Best::new(search.at, sight.reach(self.max_scale), sight);
+            (best.groups, best.cone) = (search.groups, Cone::new(search.facing, search.fov));
+            if let Some((slot, place)) = search.after {
+                best.floor = Rank::new(distance2(search.at, place), slot).next();
+            }
+            self.points.nearest(simd, &mut best, |_| false);
+            best.slot
+        })
+    }
+
+    /// Appends the slots of the members within `radius`, ascending.
+    pub fn within(&self, at: [i32; 2], radius: i32, out: &mut Vec<u32>) {
+        let (Ok(radius), from) = (u32::try_from(radius), out.len()) else { return };
+        dispatch!(self.simd.level, simd => self.points.within(simd, at, radius, |tag| out.push(tag.slot())));
+        tidy(out, from);
+    }
+
+    /// Writes each member's push away from the others within its radius `r`, as fixed bits.
+    ///
+    /// A neighbour at offset `d` gives `(d/r)·(1 − d²/r²)`, scaled to peak at 1.0. Two members on one
+    /// point get opposite pushes of 1.0 that depend only on their slots. Where more than 64 members
+    /// share a cell (one to two radii wide, and twice as high), a sample of 64 stands for them.
+    pub fn sum_pushes(&mut self, members: &Members, out: [&mut [i32]; 2], threads: bool) {
+        self.neighbours.sum(self.simd.level, members, Pushes::default(), out, threads);
+    }
+
+    /// Writes, as fixed bits, each member's offset to the centre of the others of its group within
+    /// its radius, and the mean of what they carry. Both are zero when there are none. Piles are
+    /// sampled as in [`Self::sum_pushes`], and an offset too long for a fixed is shortened.
+    pub fn sum_groups(&mut self, members: &Members, center: [&mut [i32]; 2], mean: [&mut [i32]; 2], threads: bool) {
+        let ([center_x, center_y], [mean_x, mean_y]) = (center, mean);
+        let flocks = Flocks { carried: members.carried };
+        self.neighbours.sum(self.simd.level, members, flocks, [center_x, center_y, mean_x, mean_y], threads);
+    }
+}
+
+impl<'a> Members<'a> {
+    pub(super) fn columns(&self) -> Columns<'a> {
+        Columns::new(self.present, self.x, self.y)
+    }
+
+    pub(super) fn tagger(&self) -> impl Fn(usize) -> Tag + Sync {
+        let groups = self.group;
+        move |slot| Tag::new(slot, groups[slot])
+    }
+
+    #[inline(always)]
+    fn max_scale(&self) -> i32 {
+        let mut max = 0;
+        for (&present, scales) in self.present.iter().zip(self.scale.as_chunks::<64>().0) {
+            if present != 0 && scales.iter().fold(0, |max, &scale| scale.max(max)) > max {
+                max = bits(present).fold(max, |max, bit| scales[bit].max(max));
+            }
+        }
+        max
+    }
+}
+
+/// The parts of a [`Search`] that are tested one member at a time.
+#[derive(Clone, Copy)]
+struct Sight<'a> {
+    search: &'a Search,
+    map: &'a TileMap,
+    scales: &'a [i32],
+}
+
+impl Sight<'_> {
+    #[inline(always)]
+    fn reach(&self, scale: i32) -> u64 {
+        (self.search.range as u64 * scale.max(0) as u64) >> 16
+    }
+
+    #[inline(always)]
+    fn tile_of(&self, [x, y]: Place) -> Place {
+        match self.search.tile {
+            side if side & (side - 1) == 0 => [x >> side.trailing_zeros(), y >> side.trailing_zeros()],
+            side => [x.div_euclid(side), y.div_euclid(side)],
+        }
+    }
+
+    #[inline(always)]
+    fn sees(&self, place: Place) -> bool {
+        self.map.line_of_sight(self.tile_of(self.search.at), self.tile_of(place), self.search.walls)
+    }
+}
+
+impl Wanted for Sight<'_> {
+    #[inline(always)]
+    fn accepts(&self, place: Place, slot: u32, distance2: u128) -> bool {
+        self.search.except != Some(slot)
+            && distance2 <= square(self.reach(self.scales[slot as usize]))
+            && (self.search.tile <= 0 || self.sees(place))
+    }
+
+    fn may_be_in(&self, region: &Region, distance2: u128) -> bool {
+        let (min, max) = (region.window.min, region.window.max);
+        distance2 <= square(self.reach(region.max_scale))
+            && (self.search.tile <= 0 || self.tile_of(min) != self.tile_of(max) || self.sees(min))
+    }
+}

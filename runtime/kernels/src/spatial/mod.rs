@@ -1,0 +1,47 @@
+//! Neighbour searches and sums over points that are keyed by slot.
+//!
+//! Everything rests on one structure, a hashed `grid` that a counting sort fills. `points` adds a
+//! `tree` for the searches that a grid is bad at. Which of them answers never changes the answer.
+
+mod columns;
+mod cone;
+mod crowd;
+mod flocks;
+mod grid;
+mod index;
+mod lanes;
+mod level;
+mod nearest;
+mod neighbours;
+mod points;
+mod pushes;
+mod sort;
+mod tree;
+
+pub use crowd::{Crowd, Members, Search};
+pub use index::Index;
+pub use level::{SimdLevel, UnknownLevel, simd_levels};
+
+/// A position in pixels.
+type Place = [i32; 2];
+
+/// The square of a distance, which can need 65 bits.
+#[inline(always)]
+fn distance2(a: Place, b: Place) -> u128 {
+    square(a[0].abs_diff(b[0]).into()) + square(a[1].abs_diff(b[1]).into())
+}
+
+#[inline(always)]
+fn square(length: u64) -> u128 {
+    u128::from(length) * u128::from(length)
+}
+
+/// The positions of the set bits, ascending.
+#[inline(always)]
+fn bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then_some(word.trailing_zeros() as usize % 64);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}

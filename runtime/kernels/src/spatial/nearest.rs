@@ -1,0 +1,161 @@
+//! The search for the nearest wanted point, and its scan of a grid.
+
+use std::ops::Range;
+
+use fearless_simd::{i32x8, prelude::*, u32x8};
+
+use super::columns::Tag;
+use super::cone::Cone;
+use super::grid::{Grid, Window};
+use super::lanes::{LANES, Origin, lane_numbers};
+use super::tree::Region;
+use super::{Place, distance2, square};
+
+/// A point's place in a search's order: by distance, then by slot.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank(u128);
+
+impl Rank {
+    pub const FIRST: Self = Self(0);
+
+    #[inline(always)]
+    pub fn new(distance2: u128, slot: u32) -> Self {
+        Self(distance2 << 32 | u128::from(slot))
+    }
+
+    #[inline(always)]
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+
+    #[inline(always)]
+    pub fn distance2(self) -> u128 {
+        self.0 >> 32
+    }
+}
+
+/// The tests of a search that are too dear to try on every point.
+pub trait Wanted {
+    fn accepts(&self, place: Place, slot: u32, distance2: u128) -> bool;
+
+    /// False only if no point of a region that starts this far away is accepted.
+    fn may_be_in(&self, _region: &Region, _distance2: u128) -> bool {
+        true
+    }
+}
+
+/// A search, and the best point that it has met so far.
+pub struct Best<W> {
+    pub at: Place,
+    pub reach: u64,
+    pub groups: u64,
+    pub cone: Cone,
+    pub wanted: W,
+    /// The answer ranks from `floor` up to but not including `bound`.
+    pub floor: Rank,
+    pub bound: Rank,
+    pub slot: Option<u32>,
+}
+
+impl<W: Wanted> Best<W> {
+    /// A search of every group in every direction. `reach` is below 2^47.
+    #[inline(always)]
+    pub fn new(at: Place, reach: u64, wanted: W) -> Self {
+        let bound = Rank::new(square(reach) + 1, 0);
+        Self { at, reach, groups: u64::MAX, cone: Cone::ALL_ROUND, wanted, floor: Rank::FIRST, bound, slot: None }
+    }
+
+    /// Keeps a point if it passes every test and beats the best so far.
+    #[inline(always)]
+    pub fn offer(&mut self, place: Place, tag: Tag) {
+        self.offer_in_cone(place, tag, false);
+    }
+
+    /// Offers the points of `window` within `radius`, the nearest of each batch first.
+    #[inline(always)]
+    pub fn scan<S: Simd>(&mut self, simd: S, grid: &Grid, window: Window, radius: u32) {
+        let Some(origin) = Origin::new(simd, self.at, radius) else {
+            return grid.spans(window, |span| span.for_each(|at| self.offer(grid.places[at], grid.tags[at])));
+        };
+        // Groups 32 apart share a bit here, and `offer` tells them apart.
+        let unwanted = i32x8::splat(simd, !(self.groups as u32 | (self.groups >> 32) as u32).reverse_bits() as i32);
+        let mut batch = Batch::new(simd);
+        grid.spans(
+            window,
+            #[inline(always)]
+            |Range { mut start, end }| loop {
+                let offsets = origin.offsets(grid, start..end);
+                let tags = i32x8::from_slice(simd, bytemuck::cast_slice(&grid.tags[start..start + LANES]));
+                let out = (self.cone.excludes(offsets.pairs) | (unwanted << (tags & 31))) >> 31;
+                batch.push(start, offsets.distance2 | out.bitcast::<u32x8<S>>());
+                if batch.len == BATCH {
+                    self.settle(&batch, grid, radius);
+                    batch = Batch::new(simd);
+                }
+                start += LANES;
+                if start >= end {
+                    break;
+                }
+            },
+        );
+        self.settle(&batch, grid, radius);
+    }
+
+    #[inline(always)]
+    fn settle<S: Simd>(&mut self, batch: &Batch<S>, grid: &Grid, radius: u32) {
+        let mut key = batch.least_from((self.floor.distance2().min(FAR.into()) as u32) << 6);
+        while key >> 6 <= self.bound.distance2().min((radius * radius).into()) as u32 {
+            let at = batch.starts[key as usize / LANES % BATCH] as usize + key as usize % LANES;
+            key = batch.least_from(key + 1);
+            self.offer_in_cone(grid.places[at], grid.tags[at], !self.cone.is_ray());
+        }
+    }
+
+    #[inline(always)]
+    fn offer_in_cone(&mut self, place: Place, tag: Tag, known_inside: bool) {
+        let rank = Rank::new(distance2(self.at, place), tag.slot());
+        if (self.floor..self.bound).contains(&rank)
+            && self.groups >> tag.group() & 1 != 0
+            && (known_inside || self.cone.touches(self.at, Window { min: place, max: place }))
+            && self.wanted.accepts(place, tag.slot(), rank.distance2())
+        {
+            (self.bound, self.slot) = (rank, Some(tag.slot()));
+        }
+    }
+}
+
+const BATCH: usize = 8;
+/// Beyond the square of any radius that a scan serves.
+const FAR: u32 = u32::MAX >> 6;
+
+/// Up to 64 points, each as a key of its distance² and then its 6-bit place in the batch.
+struct Batch<S: Simd> {
+    keys: [u32x8<S>; BATCH],
+    starts: [u32; BATCH],
+    len: usize,
+}
+
+impl<S: Simd> Batch<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self { keys: [u32x8::splat(simd, u32::MAX); BATCH], starts: [0; BATCH], len: 0 }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, start: usize, distance2: u32x8<S>) {
+        let places = lane_numbers(distance2.simd) + (self.len * LANES) as i32;
+        self.keys[self.len % BATCH] = distance2.min(FAR) << 6 | places.bitcast::<u32x8<S>>();
+        self.starts[self.len % BATCH] = start as u32;
+        self.len += 1;
+    }
+
+    /// The least key from `floor` on. Keys below it wrap round to the top.
+    #[inline(always)]
+    fn least_from(&self, floor: u32) -> u32 {
+        let mut least = u32x8::splat(self.keys[0].simd, u32::MAX - floor);
+        for keys in self.keys {
+            least = least.min(keys - floor);
+        }
+        least.reduce_min() + floor
+    }
+}

@@ -1,0 +1,155 @@
+//! A searchable set of points: a grid, and a tree once the grid has proved too slow.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::columns::{Columns, Tag};
+use super::grid::{Grid, Window};
+use super::lanes::{LANES, Origin, each_within};
+use super::nearest::{Best, Rank, Wanted};
+use super::tree::Tree;
+use super::{Place, square};
+use crate::math::isqrt;
+
+#[derive(Default)]
+pub struct Points {
+    grid: Grid,
+    /// By slot, for the tree to bound. Empty where scales play no part.
+    pub scales: Vec<i32>,
+    tree: OnceLock<Tree>,
+    /// The last tree's memory.
+    spare: Mutex<Tree>,
+    /// The cost of the dear scans since the last fill.
+    spent: AtomicUsize,
+}
+
+/// A scan of more points than this is dear: a tree would be quicker.
+pub const DEAR: usize = 2048;
+/// Building the tree costs about as much as scanning every point this many times.
+const TREE_COST: usize = 128;
+
+impl Points {
+    pub fn fill(&mut self, level: Level, columns: Columns, threads: bool, tag: impl Fn(usize) -> Tag + Sync) {
+        self.clear();
+        let height = (dispatch!(level, _ => columns.spacing()) * 4).max(8).ilog2();
+        self.grid.sort(level, columns, [height - 2, height], threads, tag);
+    }
+
+    pub fn clear(&mut self) {
+        self.grid.len = 0;
+        *self.spent.get_mut() = 0;
+        if let Some(tree) = self.tree.take() {
+            self.spare = Mutex::new(tree);
+        }
+    }
+
+    #[inline(always)]
+    pub fn tags(&self) -> &[Tag] {
+        &self.grid.tags[..self.grid.len]
+    }
+
+    /// What a scan of `window` costs, in points, if that is [`DEAR`].
+    #[inline(always)]
+    pub fn dear_cost(&self, window: Window) -> Option<usize> {
+        let Window { min, max } = self.grid.cells.under(window);
+        let [columns, rows] = [0, 1].map(|axis| max[axis].abs_diff(min[axis]) as usize + 1);
+        if self.grid.len.min(columns.saturating_mul(rows).saturating_mul(self.grid.fullest + 1)) <= DEAR {
+            return None;
+        }
+        let mut cost = 0;
+        self.grid.spans(window, |span| cost += span.len() + LANES);
+        (cost > DEAR).then_some(cost)
+    }
+
+    /// Visits the points within `radius` in no order, and some perhaps twice.
+    #[inline(always)]
+    pub fn within<S: Simd>(&self, simd: S, at: Place, radius: u32, mut visit: impl FnMut(Tag)) {
+        let (grid, window) = (&self.grid, Window::around(at, radius));
+        if grid.len == 0 {
+            return;
+        }
+        match self.tree_for::<S>(window, radius) {
+            Some(tree) => tree.within(at, square(radius.into()), &mut visit),
+            None => grid.spans(
+                window,
+                #[inline(always)]
+                |span| each_within(simd, grid, span, (at, radius), |found| visit(grid.tags[found])),
+            ),
+        }
+    }
+
+    /// Searches ever wider circles until one holds the answer. Before the first dear one it asks
+    /// `other_way`, which may finish the search and return true; this then returns true as well.
+    #[inline(always)]
+    pub fn nearest<S: Simd, W: Wanted>(
+        &self,
+        simd: S,
+        best: &mut Best<W>,
+        mut other_way: impl FnMut(&mut Best<W>) -> bool,
+    ) -> bool {
+        if self.grid.len == 0 {
+            return false;
+        }
+        let floor = best.floor;
+        let reach = u32::try_from(best.reach).unwrap_or(u32::MAX);
+        let mut radius = 1u32 << self.grid.cells.shifts[1];
+        if floor > Rank::FIRST {
+            radius = radius.saturating_add(isqrt(floor.distance2().try_into().unwrap_or(u64::MAX)));
+        }
+        loop {
+            let last = radius >= reach / 2;
+            radius = if last { reach } else { radius };
+            let window =
+                if radius == u32::MAX { Window::around(best.at, radius) } else { best.cone.window(best.at, radius) };
+            if self.dear_cost(window).is_some() {
+                if other_way(best) {
+                    return true;
+                }
+                if let Some(tree) = self.tree_for::<S>(window, radius) {
+                    tree.nearest(best);
+                    break;
+                }
+            }
+            best.scan(simd, &self.grid, window, radius);
+            let outside = Rank::new(square(radius.into()) + 1, 0);
+            if last || best.bound <= outside {
+                break;
+            }
+            (best.floor, radius) = (best.floor.max(outside), radius.saturating_mul(3));
+        }
+        best.floor = floor;
+        false
+    }
+
+    /// The tree, if this scan is dear and dear scans have by now cost as much as building it.
+    #[inline(always)]
+    fn tree_for<S: Simd>(&self, window: Window, radius: u32) -> Option<&Tree> {
+        let slowness = if radius > Origin::<S>::MAX_RADIUS { LANES } else { 1 };
+        self.charge(self.dear_cost(window)? * slowness)
+    }
+
+    #[cold]
+    fn charge(&self, cost: usize) -> Option<&Tree> {
+        if self.tree.get().is_none() && self.spent.fetch_add(cost, Ordering::Relaxed) < TREE_COST * self.grid.len {
+            return None;
+        }
+        Some(self.tree.get_or_init(|| {
+            let mut tree = std::mem::take(&mut *self.spare.lock().unwrap_or_else(PoisonError::into_inner));
+            tree.rebuild(&self.grid, &self.scales);
+            tree
+        }))
+    }
+}
+
+/// Sorts what was appended to `slots` from `from` on, and drops its repeats.
+pub fn tidy(slots: &mut Vec<u32>, from: usize) {
+    slots[from..].sort_unstable();
+    let mut kept = slots.len().min(from + 1);
+    for next in kept..slots.len() {
+        slots[kept] = slots[next];
+        kept += usize::from(slots[kept] != slots[kept - 1]);
+    }
+    slots.truncate(kept);
+}

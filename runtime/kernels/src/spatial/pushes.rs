@@ -1,0 +1,119 @@
+//! The push that keeps members apart.
+
+use std::ops::Range;
+
+use fearless_simd::{i16x16, i32x8, prelude::*, u32x8};
+
+use super::lanes::{LANES, Origin};
+use super::neighbours::{Member, Sum, scramble};
+use super::{distance2, square};
+use crate::math::from_degrees;
+
+/// Sums `d · (r² − d²)` and scales it once, so that a pair costs no root and no division.
+#[derive(Clone, Copy, Default)]
+pub struct Pushes {
+    /// The radius that the other fields were worked out for.
+    radius: u32,
+    /// The bits dropped from `r² − d²` to fit it in 15.
+    shift: u32,
+    /// From a sum to fixed bits, with 46 bits of fraction.
+    factor: i64,
+}
+
+/// Up to this radius a sum of 32 bits holds every neighbour that a window can have.
+const MAX_LANE_RADIUS: u32 = 256;
+
+impl Sum<2> for Pushes {
+    #[inline(always)]
+    fn of<S: Simd>(&mut self, simd: S, member: Member) -> [i32; 2] {
+        if member.radius != self.radius {
+            *self = Self::new(member.radius);
+        }
+        let Some(origin) = Origin::new(simd, member.place, 0).filter(|_| member.radius <= MAX_LANE_RADIUS) else {
+            return self.one_by_one(member);
+        };
+        let mut totals = Totals::new(simd, origin, self);
+        member.spans(
+            #[inline(always)]
+            |span| {
+                for start in span.clone().step_by(LANES) {
+                    totals.add(member, start..span.end);
+                }
+            },
+        );
+        let push = self.scaled([totals.x.reduce_sum().into(), totals.y.reduce_sum().into()]);
+        if totals.on_the_spot > 1 { parted(member, push) } else { push }
+    }
+}
+
+impl Pushes {
+    fn new(radius: u32) -> Self {
+        /// One over the peak of `t · (1 − t²)`, which is √27 / 2, as fixed bits.
+        const GAIN: u64 = 170_268;
+        let radius2 = u64::from(radius).pow(2);
+        let shift = radius2.ilog2().saturating_sub(14);
+        Self { radius, shift, factor: ((GAIN << 45) / (u64::from(radius) * (radius2 >> shift))) as i64 }
+    }
+
+    /// Turns a sum towards the neighbours into a push away, rounding alike in both directions.
+    #[inline(always)]
+    fn scaled(&self, sums: [i64; 2]) -> [i32; 2] {
+        sums.map(|sum| (i128::from(sum) * i128::from(self.factor) / -(1 << 45)) as i32)
+    }
+
+    #[inline(never)]
+    fn one_by_one(&self, member: Member) -> [i32; 2] {
+        let mut sums = [0; 2];
+        member.spans(|span| {
+            for &place in &member.grid.places[span] {
+                let weight = square(self.radius.into()).saturating_sub(distance2(member.place, place)) >> self.shift;
+                for axis in 0..2 {
+                    sums[axis] += (i64::from(place[axis]) - i64::from(member.place[axis])) * weight as i64;
+                }
+            }
+        });
+        parted(member, self.scaled(sums))
+    }
+}
+
+struct Totals<S: Simd> {
+    origin: Origin<S>,
+    radius2: u32x8<S>,
+    shift: u32,
+    x: i32x8<S>,
+    y: i32x8<S>,
+    on_the_spot: u32,
+}
+
+impl<S: Simd> Totals<S> {
+    #[inline(always)]
+    fn new(simd: S, origin: Origin<S>, pushes: &Pushes) -> Self {
+        let (zero, radius2) = (i32x8::splat(simd, 0), u32x8::splat(simd, pushes.radius * pushes.radius));
+        Self { origin, radius2, shift: pushes.shift, x: zero, y: zero, on_the_spot: 0 }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, member: Member, span: Range<usize>) {
+        let offsets = self.origin.offsets(member.grid, span);
+        let weights = (self.radius2 - offsets.distance2.min(self.radius2)) >> self.shift;
+        self.x += offsets.pairs.pairwise_dot_product(weights.bitcast::<i16x16<S>>());
+        self.y += offsets.pairs.pairwise_dot_product((weights << 16).bitcast::<i16x16<S>>());
+        self.on_the_spot += offsets.distance2.simd_eq(0).to_bitmask().count_ones();
+    }
+}
+
+/// Adds the pushes from others on the member's very point, along a line that each pair's slots pick.
+#[inline(never)]
+fn parted(member: Member, mut push: [i32; 2]) -> [i32; 2] {
+    let (grid, own) = (member.grid, member.tag.slot());
+    member.spans(|span| {
+        for other in span.filter(|&at| grid.places[at] == member.place).map(|at| grid.tags[at].slot()) {
+            let pair = scramble(scramble(own.min(other)) ^ own.max(other));
+            let direction = from_degrees(((u64::from(pair) * 360) >> 32) as i32);
+            for axis in 0..2 {
+                push[axis] += direction[axis].to_bits() * own.cmp(&other) as i32;
+            }
+        }
+    });
+    push
+}
