@@ -23,6 +23,7 @@ pub struct Context<'a> {
     /// The bracket depth of the `if`, `while`, `for` or `match` header being read.
     pub header: Option<u8>,
     pub type_depth: usize,
+    pub in_namespace: bool,
     /// The operators of the current expression, and of the tallest one inside it.
     pub own: Height,
     pub inner: Height,
@@ -30,8 +31,8 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(tokens: &'a [Token], source: Source<'a>) -> Self {
-        let (own, inner) = Default::default();
-        Self { source, tokens, at: 0, first: 0, stuck: 0, quiet: false, header: None, type_depth: 0, own, inner }
+        let (at, first, stuck, quiet, header, type_depth, in_namespace, own, inner) = Default::default();
+        Self { source, tokens, at, first, stuck, quiet, header, type_depth, in_namespace, own, inner }
     }
 
     /// The token at `index`; `End` past the end.

@@ -4,7 +4,9 @@ use chumsky::prelude::*;
 
 use super::context::Context;
 use super::lists::{Separator, elements, list, salvaging_list};
-use super::primitives::{Parse, Rule, doc, expect, inline, label, missing, name, parsed, quoted, step, token, when};
+use super::primitives::{
+    Input, Parse, Rule, doc, expect, function_name, inline, label, missing, name, parsed, quoted, step, token, when,
+};
 use super::stmt::{self, Basics};
 use super::{hints, parts, types};
 use crate::Diagnostic;
@@ -39,7 +41,7 @@ fn item<'a>(basics: &Basics<'a>) -> Rule<'a, Item> {
     recursive(|item| {
         let import = token(Kind::Import).ignore_then(quoted("a path in quotes", "write `import \"ludic.npcai\"`"));
         let namespace =
-            token(Kind::Namespace).ignore_then(name("the name of the namespace")).then(items(&item.boxed()));
+            token(Kind::Namespace).ignore_then(name("the name of the namespace")).then(members(&item.boxed()));
         let test = token(Kind::Test).ignore_then(quoted("a name in quotes", "write `test \"what it checks\" { … }`"));
         let system = expect(Kind::System, "`system`", "outside a body, only `disable system name` is allowed");
         let plain = choice((
@@ -84,6 +86,16 @@ fn items<'a>(item: &Rule<'a, Item>) -> Rule<'a, Vec<Item>> {
     braced(salvaging_list(Kind::BraceOpen, Separator::Declaration, item.clone(), salvage))
 }
 
+fn members<'a>(item: &Rule<'a, Item>) -> impl Parse<'a, Vec<Item>> + use<'a> {
+    let items = items(item);
+    custom(move |input: &mut Input<'a, '_>| {
+        let outer = std::mem::replace(&mut input.state().in_namespace, true);
+        let members = input.parse(&items);
+        input.state().in_namespace = outer;
+        members
+    })
+}
+
 fn braced<'a, T: 'a>(list: Rule<'a, Vec<T>>) -> Rule<'a, Vec<T>> {
     list.or(missing("`{`", "the contents go between `{` and `}`, even when there are none")).boxed()
 }
@@ -122,7 +134,7 @@ fn function<'a>(basics: &Basics<'a>, block: &Rule<'a, Block>) -> Rule<'a, ItemKi
         _ => Some(None),
     });
     let body = when(|cx| cx.peek().kind == Kind::BraceOpen).ignore_then(block.clone()).or_not();
-    group((is_extern, name("the name of the function"), params, result.or(no_result), body))
+    group((is_extern, function_name(), params, result.or(no_result), body))
         .map_with(|(is_extern, name, params, result, body), extra| {
             if body.is_none() && !is_extern {
                 let help = "give the function a body, or write `extern function` if the host supplies it";

@@ -87,6 +87,12 @@ pub fn label<'a>(what: &'static str) -> impl Parse<'a, Name> {
     word(what, Kind::is_field_name)
 }
 
+/// The name of a function. In a namespace it will stand after a dot, where no word is reserved.
+pub fn function_name<'a>() -> impl Parse<'a, Name> {
+    let what = "the name of the function";
+    when(|cx| cx.in_namespace).ignore_then(word(what, Kind::is_word)).or(name(what))
+}
+
 /// A string whose text names something.
 pub fn quoted<'a>(what: &'static str, help: &'static str) -> impl Parse<'a, Name> {
     expect(Kind::String, what, help).map_with(|token, extra| {
