@@ -1,11 +1,13 @@
 //! The front end of Ludic: source text in, syntax tree and errors out.
 //!
 //! Text becomes tokens (`lexer`), the tokens are made to nest properly (`brackets`), and the grammar (`parser`) builds
-//! the tree. Every stage carries on after an error, so that half-typed code still gives a tree.
+//! the tree. Every stage carries on after an error, so that half-typed code still gives a tree. The formatter (`format`)
+//! lays the same tokens out again.
 
 pub mod ast;
 mod brackets;
 mod diagnostic;
+mod format;
 mod lexer;
 mod literal;
 mod parser;
@@ -15,7 +17,7 @@ mod token;
 pub use diagnostic::{Diagnostic, FileId, Span};
 
 use source::Source;
-use token::Token;
+use token::{Kind, Token};
 
 /// A longer file is refused.
 pub const MAX_SOURCE_BYTES: usize = 16 << 20;
@@ -28,22 +30,39 @@ pub const MAX_ERRORS: usize = 100;
 
 /// Parses one file. The errors are in source order, and the tree holds whatever could be understood despite them.
 pub fn parse(file: FileId, text: &str) -> (ast::File, Vec<Diagnostic>) {
-    let (_, tree, errors) = read(file, text);
-    (tree, errors)
+    let mut source = Source::new(file, text);
+    let tokens = tokens(&mut source);
+    let (mut tree, mut source) = parser::file(&tokens, source);
+    tree.comments = std::mem::take(&mut source.comments);
+    (tree, source.into_errors())
 }
 
-fn read(file: FileId, text: &str) -> (Vec<Token>, ast::File, Vec<Diagnostic>) {
-    let mut source = Source::new(file, text);
-    if text.len() > MAX_SOURCE_BYTES {
+/// The text in the standard layout, with the same tokens and comments.
+///
+/// Text that does not parse gives its errors instead, located in `FileId(0)`.
+///
+/// ```
+/// let tidy = ludic_syntax::format("entry{print( 1+2 )}   # three").unwrap();
+/// assert_eq!(tidy, "entry { print(1 + 2) } # three\n");
+/// ```
+pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
+    let mut source = Source::new(FileId::default(), text);
+    let tokens = tokens(&mut source);
+    let (_, source) = parser::file(&tokens, source);
+    if source.has_errors() { Err(source.into_errors()) } else { Ok(format::layout(&tokens, &source)) }
+}
+
+/// Tokens whose brackets nest. A file past a limit reads as empty, with that one error.
+fn tokens(source: &mut Source) -> Vec<Token> {
+    let tokens = if source.text.len() > MAX_SOURCE_BYTES {
         let error = Diagnostic::new(source.span(0..0), "this file is larger than 16 MiB", "the file is not read");
-        return (Vec::new(), ast::File::default(), vec![error.help("split it into files that `import` each other")]);
-    }
-    let tokens = lexer::tokens(&mut source);
-    match brackets::nest(&tokens, &mut source) {
-        Ok(tokens) => {
-            let (tree, errors) = parser::file(&tokens, source);
-            (tokens, tree, errors)
-        }
-        Err(too_deep) => (Vec::new(), ast::File::default(), vec![*too_deep]),
-    }
+        Err(Box::new(error.help("split it into files that `import` each other")))
+    } else {
+        brackets::nest(&lexer::tokens(source), source)
+    };
+    tokens.unwrap_or_else(|refusal| {
+        *source = Source::new(source.file, source.text);
+        source.report(*refusal);
+        vec![Token::new(Kind::End, 0..0)]
+    })
 }

@@ -2,19 +2,21 @@
 
 use std::ops::Range;
 
-use crate::token::Token;
+use crate::token::{Placement, Token};
 use crate::{Diagnostic, FileId, MAX_ERRORS, Span};
 
 pub struct Source<'a> {
     pub file: FileId,
     pub text: &'a str,
     pub comments: Vec<Span>,
+    /// By the offsets of their tokens, in no order.
+    pub placements: Vec<(u32, Placement)>,
     errors: Vec<Diagnostic>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(file: FileId, text: &'a str) -> Self {
-        Self { file, text, comments: Vec::new(), errors: Vec::new() }
+        Self { file, text, comments: Vec::new(), placements: Vec::new(), errors: Vec::new() }
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
@@ -33,6 +35,10 @@ impl<'a> Source<'a> {
         if !self.is_full() {
             self.errors.push(error);
         }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
     }
 
     /// Whether further errors would be dropped.

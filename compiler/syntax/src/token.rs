@@ -44,6 +44,15 @@ impl Token {
     }
 }
 
+/// What the formatter must know of a token and only the grammar can tell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Placement {
+    /// It is written against the token before it, like the `(` of a call or the operand of `-x`.
+    Attached,
+    /// It is a keyword in the middle of a header, so a line break beside it does not end the statement.
+    Clause,
+}
+
 /// Words come first, from the least reserved to the most, so that each class of name is a range.
 #[derive(Logos, Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[logos(skip r"[ \t\x0c\u{feff}]+")]

@@ -6,7 +6,7 @@ use super::hints;
 use super::operators::Height;
 use crate::ast::{Expr, ExprKind, Name};
 use crate::source::{Source, excerpt};
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Placement, Token};
 use crate::{Diagnostic, Span};
 
 pub struct Context<'a> {
@@ -91,6 +91,16 @@ impl<'a> Context<'a> {
 
     pub fn name(&self, token: Token) -> Name {
         Name { text: self.text(token).to_owned(), span: self.span(token) }
+    }
+
+    /// Tells the formatter how the token at `index` is placed.
+    pub fn place(&mut self, index: usize, placement: Placement) {
+        self.source.placements.push((self.token(index).start, placement));
+    }
+
+    /// Tells the formatter that no space goes before the next token.
+    pub fn attach_next(&mut self) {
+        self.place(self.at, Placement::Attached);
     }
 
     /// Stands for a value that is missing here.

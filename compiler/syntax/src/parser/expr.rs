@@ -5,10 +5,10 @@ use chumsky::prelude::*;
 use super::context::Context;
 use super::lists::{Separator, enclosed, list};
 use super::operators::{self, Postfix};
-use super::primitives::{Parse, Rule, before, inline, label, name, parsed, step, token, when};
+use super::primitives::{Parse, Rule, attached, before, inline, label, name, parsed, step, token, when};
 use super::{hints, parts, types};
 use crate::ast::{Arg, Expr, ExprKind, Name};
-use crate::token::Kind;
+use crate::token::{Kind, Placement, Token};
 use crate::{Diagnostic, literal};
 
 pub fn expr<'a>() -> Rule<'a, Expr> {
@@ -109,7 +109,7 @@ fn keyword_form<'a>(expr: &Rule<'a, Expr>, args: &Rule<'a, Vec<Arg>>) -> Rule<'a
         .map(|(ty, values)| ExprKind::New(ty, values));
     let emit = keyword(Kind::Emit)
         .ignore_then(name("the name of an event"))
-        .then(before(Kind::ParenOpen).ignore_then(args.clone()).or_not())
+        .then(before(Kind::ParenOpen).ignore_then(attached(args.clone())).or_not())
         .map(|(event, args)| ExprKind::Emit(event, args.unwrap_or_default()));
     let function =
         keyword(Kind::Fn).ignore_then(name("the name of a function")).then(member().or_not()).map(|(first, member)| {
@@ -126,7 +126,7 @@ fn keyword_form<'a>(expr: &Rule<'a, Expr>, args: &Rule<'a, Vec<Arg>>) -> Rule<'a
 pub fn optional_braces<'a, T: 'a>(list: Rule<'a, Vec<T>>) -> impl Parse<'a, Vec<T>> {
     let is_own = |cx: &Context| {
         // In a header, which is already reported, the last pair of braces is the block.
-        let is_block = |after: crate::token::Token| after.ends_statement() || after.kind == Kind::Else;
+        let is_block = |after: Token| after.ends_statement() || after.kind == Kind::Else;
         let next = cx.peek();
         next.continues_with(Kind::BraceOpen) && !(cx.header == Some(next.depth) && is_block(cx.token(cx.past(cx.at))))
     };
@@ -135,14 +135,23 @@ pub fn optional_braces<'a, T: 'a>(list: Rule<'a, Vec<T>>) -> impl Parse<'a, Vec<
 
 fn postfix<'a>(expr: &Rule<'a, Expr>, args: &Rule<'a, Vec<Arg>>) -> impl Parse<'a, Postfix> + use<'a> {
     let bound = expr.clone().map(Box::new);
-    let bounds = bound.clone().then(token(Kind::Range).ignore_then(bound).or_not());
+    let bounds = bound.clone().then(token(Kind::Range).then(bound).or_not()).map_with(|(from, rest), extra| {
+        let Some((dots, to)) = rest else { return (from, None) };
+        // `s[a..b]`, but `s[a + 1 .. b]`.
+        if ![&from, &to].iter().any(|bound| matches!(bound.kind, ExprKind::Binary(..))) {
+            let attached = [dots.start, to.span.start].map(|start| (start, Placement::Attached));
+            extra.state().source.placements.extend(attached);
+        }
+        (from, Some(to))
+    });
     let index = enclosed(Kind::BracketOpen, "`]`", bounds.boxed())
         .filter_map(|bounds| bounds.map(|(from, to)| Postfix::Index(from, to)));
     let follows = when(|cx| {
         let next = cx.peek();
         matches!(next.kind, Kind::Dot | Kind::ParenOpen | Kind::BracketOpen) && !next.breaks
     });
-    follows.ignore_then(choice((member().map(Postfix::Member), args.clone().map(Postfix::Call), index)).boxed())
+    let brackets = attached(args.clone().map(Postfix::Call).or(index));
+    follows.ignore_then(member().map(Postfix::Member).or(brackets).boxed())
 }
 
 /// A dot and any word after it. The name is empty when the word is missing.
@@ -150,6 +159,9 @@ fn member<'a>() -> impl Parse<'a, Name> {
     inline(Kind::Dot).ignore_then(step(|cx| {
         let next = cx.peek();
         if next.continues_with_word() {
+            if !next.kind.is_variable_name() {
+                cx.attach_next();
+            }
             cx.bump();
             return Some(cx.name(next));
         }

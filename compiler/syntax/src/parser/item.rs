@@ -5,7 +5,8 @@ use chumsky::prelude::*;
 use super::context::Context;
 use super::lists::{Separator, elements, list, salvaging_list};
 use super::primitives::{
-    Input, Parse, Rule, doc, expect, function_name, inline, label, missing, name, parsed, quoted, step, token, when,
+    Input, Parse, Rule, attached, clause, doc, expect, function_name, inline, label, missing, name, parsed, quoted,
+    step, token, when,
 };
 use super::stmt::{self, Basics};
 use super::{hints, parts, types};
@@ -134,7 +135,7 @@ fn function<'a>(basics: &Basics<'a>, block: &Rule<'a, Block>) -> Rule<'a, ItemKi
         _ => Some(None),
     });
     let body = when(|cx| cx.peek().kind == Kind::BraceOpen).ignore_then(block.clone()).or_not();
-    group((is_extern, function_name(), params, result.or(no_result), body))
+    group((is_extern, function_name(), attached(params), result.or(no_result), body))
         .map_with(|(is_extern, name, params, result, body), extra| {
             if body.is_none() && !is_extern {
                 let help = "give the function a body, or write `extern function` if the host supplies it";
@@ -188,7 +189,7 @@ fn scheduled<'a>(
     stmt: &Rule<'a, Stmt>,
     block: &Rule<'a, Block>,
 ) -> Rule<'a, (ItemKind, Vec<Annotation>)> {
-    let phase = token(Kind::Phase).ignore_then(name("a phase such as `Update`")).or_not();
+    let phase = clause(Kind::Phase).ignore_then(name("a phase such as `Update`")).or_not();
     let timing: Rule<(Option<Name>, Vec<Annotation>)> =
         group((basics.annotations.clone(), phase, basics.annotations.clone()))
             .map(|(first, phase, last)| (phase, first.into_iter().chain(last).collect()))

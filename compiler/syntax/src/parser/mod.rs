@@ -18,16 +18,14 @@ mod types;
 use chumsky::Parser;
 use chumsky::extra::SimpleState;
 
-use crate::Diagnostic;
 use crate::ast::File;
 use crate::source::Source;
 use crate::token::Token;
 use context::Context;
 
-/// Parses tokens whose brackets nest.
-pub fn file<'a>(tokens: &'a [Token], source: Source<'a>) -> (File, Vec<Diagnostic>) {
+/// Parses tokens whose brackets nest, and hands the source back with what was found in it.
+pub fn file<'a>(tokens: &'a [Token], source: Source<'a>) -> (File, Source<'a>) {
     let mut state = SimpleState(Context::new(tokens, source));
-    let mut file = item::file().lazy().parse_with_state(tokens, &mut state).into_output().unwrap_or_default();
-    file.comments = std::mem::take(&mut state.source.comments);
-    (file, state.0.source.into_errors())
+    let file = item::file().lazy().parse_with_state(tokens, &mut state).into_output().unwrap_or_default();
+    (file, state.0.source)
 }

@@ -36,7 +36,11 @@ pub fn operand<'a>(atom: Rule<'a, Expr>, postfix: impl Parse<'a, Postfix>) -> Ru
             Kind::Not if cx.ahead(1).kind != Kind::Assign => UnaryOp::Not,
             _ => return None,
         };
-        Some((op, cx.bump()))
+        let token = cx.bump();
+        if op != UnaryOp::Not {
+            cx.attach_next();
+        }
+        Some((op, token))
     });
     let prefixes = prefix.repeated().at_most(MAX_NESTING + 1).collect::<Vec<_>>();
     let postfix = postfix.map_with(|postfix, extra| (postfix, parsed(extra).1));

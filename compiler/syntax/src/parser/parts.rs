@@ -4,7 +4,7 @@ use chumsky::prelude::*;
 
 use super::expr::{condition, optional_braces};
 use super::lists::{Separator, enclosed, list};
-use super::primitives::{Rule, before, expect, label, missing, name, parsed, step, token, when};
+use super::primitives::{Rule, attached, before, expect, label, missing, name, parsed, snug, step, token, when};
 use crate::Diagnostic;
 use crate::ast::{Annotation, AnnotationArgs, Expr, FieldValue, Name, Part, Term, TermKind};
 use crate::token::Kind;
@@ -48,12 +48,13 @@ pub fn terms<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, Vec<Term>> {
     let subject = || name("a property or model");
     let plain = |kind| move |name| Term { kind, name, filter: None };
     let filter = when(|cx| cx.peek().kind != Kind::BraceClose).ignore_then(condition(expr));
-    let filter = enclosed(Kind::BraceOpen, "`and` or `}`", filter.boxed()).or_not().map(Option::flatten);
+    let filter =
+        attached(snug(enclosed(Kind::BraceOpen, "`and` or `}`", filter.boxed()))).or_not().map(Option::flatten);
     let tag = step(|cx| {
         cx.first = cx.at;
         Some(())
     });
-    let tag = enclosed(Kind::BraceOpen, "`}`", tag.ignore_then(subject()).boxed());
+    let tag = snug(enclosed(Kind::BraceOpen, "`}`", tag.ignore_then(subject()).boxed()));
     let term = choice((
         token(Kind::Not).ignore_then(subject()).map(plain(TermKind::Not)),
         tag.filter_map(move |name| name.map(plain(TermKind::Braced))),
@@ -68,7 +69,7 @@ pub fn terms<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, Vec<Term>> {
 pub fn annotations<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, Vec<Annotation>> {
     let is_queries = |cx: &super::Context| cx.text(cx.previous()) == "Queries";
     let values = list(Kind::ParenOpen, Separator::Comma, expr.clone()).map(AnnotationArgs::List);
-    let args = before(Kind::ParenOpen).ignore_then(when(is_queries).ignore_then(queries(expr)).or(values));
+    let args = before(Kind::ParenOpen).ignore_then(attached(when(is_queries).ignore_then(queries(expr)).or(values)));
     let annotation = token(Kind::At).ignore_then(label("the name of an annotation")).then(args.or_not());
     let annotation = annotation.map_with(|(name, args), extra| Annotation {
         name,

@@ -1,5 +1,7 @@
 //! The smallest parsers, from which the rest of the grammar is combined.
 
+use std::ops::Range;
+
 use chumsky::extra::{Full, SimpleState};
 use chumsky::input::{InputRef, MapExtra};
 use chumsky::prelude::*;
@@ -9,7 +11,7 @@ use super::hints;
 use crate::Span;
 use crate::ast::Name;
 use crate::literal;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Placement, Token};
 
 pub type Extra<'a> = Full<EmptyErr, SimpleState<Context<'a>>, ()>;
 pub type Input<'a, 'p> = InputRef<'a, 'p, &'a [Token], Extra<'a>>;
@@ -65,6 +67,21 @@ pub fn before<'a>(kind: Kind) -> impl Parse<'a, ()> {
     when(move |cx| cx.peek().continues_with(kind))
 }
 
+/// `inner`, which is written with no space before it.
+pub fn attached<'a, T: 'a>(inner: impl Parse<'a, T>) -> impl Parse<'a, T> {
+    placed(inner, Placement::Attached, |tokens| [tokens.start])
+}
+
+/// `inner`, which is a pair of brackets written with no space inside them.
+pub fn snug<'a, T: 'a>(inner: impl Parse<'a, T>) -> impl Parse<'a, T> {
+    placed(inner, Placement::Attached, |tokens| [tokens.start + 1, tokens.end - 1])
+}
+
+/// A keyword in the middle of a header, on any line.
+pub fn clause<'a>(kind: Kind) -> impl Parse<'a, Token> {
+    placed(token(kind), Placement::Clause, |tokens| [tokens.start])
+}
+
 /// Reports that `what` is missing, and fails.
 pub fn missing<'a, T: 'a>(what: &'static str, help: &'static str) -> impl Parse<'a, T> {
     step(move |cx| {
@@ -104,6 +121,20 @@ pub fn quoted<'a>(what: &'static str, help: &'static str) -> impl Parse<'a, Name
 /// The documentation of whatever comes next.
 pub fn doc<'a>() -> impl Parse<'a, String> {
     step(|cx| Some(cx.source.doc_above(cx.peek())))
+}
+
+/// Once `inner` is parsed, gives a placement to the tokens that `pick` takes from its range.
+fn placed<'a, T: 'a, const N: usize>(
+    inner: impl Parse<'a, T>,
+    placement: Placement,
+    pick: fn(Range<usize>) -> [usize; N],
+) -> impl Parse<'a, T> {
+    inner.map_with(move |parsed, extra| {
+        for index in pick(extra.span().into_range()) {
+            extra.state().place(index, placement);
+        }
+        parsed
+    })
 }
 
 fn word<'a>(what: &'static str, allowed: fn(Kind) -> bool) -> impl Parse<'a, Name> {

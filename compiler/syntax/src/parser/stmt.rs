@@ -5,7 +5,7 @@ use chumsky::prelude::*;
 use super::context::Context;
 use super::expr::{self, header};
 use super::lists::{Separator, list, salvaging_list};
-use super::primitives::{Parse, Rule, doc, expect, inline, label, missing, name, parsed, step, token, when};
+use super::primitives::{Parse, Rule, clause, doc, expect, inline, label, missing, name, parsed, step, token, when};
 use super::{hints, parts, types};
 use crate::ast::{Annotation, Arm, Block, Expr, ExprKind, State, Stmt, StmtKind, Type};
 use crate::token::{Kind, Token, compound_op};
@@ -71,10 +71,12 @@ pub fn block<'a>(stmt: &Rule<'a, Stmt>) -> Rule<'a, Block> {
 pub fn states<'a>(stmt: &Rule<'a, Stmt>) -> Rule<'a, Vec<State>> {
     let is_hook = when(|cx| cx.peek().kind == Kind::On && cx.ahead(1).continues_with_word());
     let hook = is_hook.ignore_then(token(Kind::On)).ignore_then(token(Kind::Word)).then(block(stmt));
-    let piece = hook.map(|(word, block)| Piece::Hook(word, block)).or(stmt.clone().map(Piece::Stmt));
-    let body = salvaging_list(Kind::BraceOpen, Separator::Statement, piece.boxed(), |cx| salvage(cx).map(Piece::Stmt))
-        .or(missing("`{`", "a state is written `state Name { … }`"))
-        .map_with(|pieces, extra| (pieces, parsed(extra).1));
+    let piece = hook.map(|(word, block)| Piece::Hook(word, block)).or(stmt.clone().map(Box::new).map(Piece::Stmt));
+    let body = salvaging_list(Kind::BraceOpen, Separator::Statement, piece.boxed(), |cx| {
+        salvage(cx).map(Box::new).map(Piece::Stmt)
+    })
+    .or(missing("`{`", "a state is written `state Name { … }`"))
+    .map_with(|pieces, extra| (pieces, parsed(extra).1));
     let keyword = expect(Kind::State, "`state`", "a machine holds only states; other code goes inside one of them");
     let state = group((doc(), keyword, label("the name of a state"), body)).map_with(
         |(doc, _, name, (pieces, span)), extra| {
@@ -88,12 +90,12 @@ pub fn states<'a>(stmt: &Rule<'a, Stmt>) -> Rule<'a, Vec<State>> {
 
 enum Piece {
     Hook(Token, Block),
-    Stmt(Stmt),
+    Stmt(Box<Stmt>),
 }
 
 fn add_piece(cx: &mut Context, state: &mut State, piece: Piece) {
     let (word, block) = match piece {
-        Piece::Stmt(stmt) => return state.body.stmts.push(stmt),
+        Piece::Stmt(stmt) => return state.body.stmts.push(*stmt),
         Piece::Hook(word, block) => (word, block),
     };
     let (text, span) = (cx.text(word), cx.span(word));
@@ -199,7 +201,7 @@ fn loops<'a>(basics: &Basics<'a>, block: &Rule<'a, Block>) -> Rule<'a, StmtKind>
     );
     let names = list(Kind::ParenOpen, Separator::Comma, variable()).or(variable().map(|name| vec![name]));
     let source = expect(Kind::Query, "`query`", "only a query takes names in parentheses; write `for item in list`");
-    let filter = token(Kind::Where).ignore_then(header).or_not();
+    let filter = clause(Kind::Where).ignore_then(header).or_not();
     let keyword = expect(Kind::For, "a query loop", "inside a body, only `for … in query […]` takes annotations");
     let query = group((basics.annotations.clone(), keyword, names, within(), source, parts::terms(&basics.expr)))
         .boxed()

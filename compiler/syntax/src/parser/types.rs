@@ -5,7 +5,7 @@ use chumsky::prelude::*;
 use super::context::Context;
 use super::lists::{Separator, enclosed, list};
 use super::primitives::{
-    Input, Parse, Rule, before, doc, expect, inline, label, missing, name, parsed, step, token, when, with,
+    Input, Parse, Rule, attached, before, doc, expect, inline, label, missing, name, parsed, step, token, when, with,
 };
 use crate::ast::{Annotation, Binding, BindingKind, Expr, Field, Name, Type, TypeKind};
 use crate::brackets::too_deep;
@@ -19,7 +19,7 @@ pub fn ty<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, Type> {
         let named = when(|cx| cx.peek().kind.is_variable_name()).ignore_then(name("a type")).map(TypeKind::Named);
         let is_list = |cx: &Context| cx.ahead(1).kind == Kind::BracketClose;
         let list_of = group((when(is_list), token(Kind::BracketOpen), token(Kind::BracketClose)))
-            .ignore_then(inner.clone())
+            .ignore_then(attached(inner.clone()))
             .map(TypeKind::List);
         let help = "a list is written `[]int`, and an array of fixed length `[int; 4]`";
         let sized = inner.clone().then_ignore(expect(Kind::Semicolon, "`;` and a length", help)).then(expr.clone());
@@ -29,7 +29,7 @@ pub fn ty<'a>(expr: &Rule<'a, Expr>) -> Rule<'a, Type> {
         let params = list(Kind::ParenOpen, Separator::Comma, ty)
             .or(missing("`(`", "the type of a function is written like `fn(int) -> bool`"));
         let function = token(Kind::Fn)
-            .ignore_then(params)
+            .ignore_then(attached(params))
             .then(inline(Kind::Arrow).ignore_then(inner).or_not())
             .map(|(params, result)| TypeKind::Function { params, result });
         let absent = missing("a type", "such as `int`, `fixed`, `bool`, `string`, `entity` or `[]int`");
