@@ -103,7 +103,7 @@ pub fn known_mistake(cx: &Context) -> Option<Diagnostic> {
             let help = "put a value between them, as in `{hp}`, or write `{{}}` for braces that are only text";
             error(cx.span(previous).to(here), "these braces in a template are empty", "no value", help)
         }
-        _ if leader == Kind::For && cx.token(cx.first + 1).kind == Kind::ParenOpen && is_c_loop(cx) => {
+        _ if is_c_loop(cx) => {
             let help = "write `for i in 0 .. n`, which stops before `n`, or use `while`";
             error(cx.span(cx.token(cx.first)), "Ludic has no three-part `for`", "in this loop", help)
         }
@@ -129,7 +129,11 @@ pub fn known_mistake(cx: &Context) -> Option<Diagnostic> {
     }
 }
 
-fn is_c_loop(cx: &Context) -> bool {
+/// Whether the current statement reads like `for (i = 0; i < n; i += 1)`.
+pub fn is_c_loop(cx: &Context) -> bool {
+    if cx.token(cx.first).kind != Kind::For || cx.token(cx.first + 1).kind != Kind::ParenOpen {
+        return false;
+    }
     let header = cx.tokens[cx.first..].iter().take(32).take_while(|token| token.kind != Kind::In);
     header.take_while(|token| token.kind != Kind::BraceOpen).any(|token| token.kind == Kind::Semicolon)
 }

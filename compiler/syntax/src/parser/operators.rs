@@ -42,7 +42,13 @@ pub fn operand<'a>(atom: Rule<'a, Expr>, postfix: impl Parse<'a, Postfix>) -> Ru
         }
         Some((op, token))
     });
-    let prefixes = prefix.repeated().at_most(MAX_NESTING + 1).collect::<Vec<_>>();
+    let prefixes = prefix.repeated().at_most(MAX_NESTING + 1).collect::<Vec<_>>().map_with(|prefixes, extra| {
+        if let Some(&(_, excess)) = prefixes.get(MAX_NESTING) {
+            let (cx, _) = parsed(extra);
+            cx.fail(too_deep(cx.span(excess), "operators are"));
+        }
+        prefixes
+    });
     let postfix = postfix.map_with(|postfix, extra| (postfix, parsed(extra).1));
     let postfixes = postfix.repeated().at_most(MAX_NESTING + 1).collect::<Vec<_>>();
     group((prefixes, atom, postfixes))
@@ -102,8 +108,7 @@ fn binding_power(op: BinaryOp) -> u16 {
 }
 
 fn apply(cx: &mut Context, prefixes: Vec<(UnaryOp, Token)>, mut expr: Expr, postfixes: Vec<(Postfix, Span)>) -> Expr {
-    let excess = prefixes.get(MAX_NESTING).map(|&(_, token)| cx.span(token));
-    if let Some(span) = excess.or(postfixes.get(MAX_NESTING).map(|&(_, span)| span)) {
+    if let Some(&(_, span)) = postfixes.get(MAX_NESTING) {
         cx.fail(too_deep(span, "operators are"));
         return Expr { kind: ExprKind::Error, span };
     }

@@ -129,11 +129,12 @@ fn placed<'a, T: 'a, const N: usize>(
     placement: Placement,
     pick: fn(Range<usize>) -> [usize; N],
 ) -> impl Parse<'a, T> {
-    inner.map_with(move |parsed, extra| {
+    // Unlike `map_with`, this also runs where the output is ignored.
+    inner.try_map_with(move |parsed, extra| {
         for index in pick(extra.span().into_range()) {
             extra.state().place(index, placement);
         }
-        parsed
+        Ok(parsed)
     })
 }
 

@@ -222,6 +222,7 @@ fn loops<'a>(basics: &Basics<'a>, block: &Rule<'a, Block>) -> Rule<'a, StmtKind>
     };
     choice((
         repeat.map(|(condition, body)| StmtKind::While { condition, body }).boxed(),
+        when(hints::is_c_loop).ignore_then(missing("a loop", "")).boxed(),
         when(is_query).ignore_then(query).boxed(),
         when(move |cx| !is_query(cx)).ignore_then(counted).boxed(),
     ))
