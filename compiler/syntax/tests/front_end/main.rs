@@ -22,6 +22,7 @@ fn valid(text: &str) -> ast::File {
 }
 
 /// Every Ludic source file of the repository, in a fixed order.
+#[expect(clippy::disallowed_methods, reason = "the test is the host here")]
 fn repository() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let is_ours = |entry: &walkdir::DirEntry| {
