@@ -152,7 +152,8 @@ impl Nester<'_, '_> {
 
     /// Adds the `{` for `closer` to the line that heads the indented lines above it, if there is one.
     fn supply_opener(&mut self, closer: Token, here: usize) -> bool {
-        if self.source.is_full() {
+        // Searching only where an error will be reported caps the number of searches.
+        if self.source.is_full() || self.after_stray.is_some() {
             return false;
         }
         let floor = self.open.last().map_or(0, |top| top.index + 1).max(self.out.len().saturating_sub(LOOK_BACK));

@@ -186,11 +186,11 @@ impl<'s, 'a> Lexer<'s, 'a> {
 
     fn foreign_comment(&mut self) {
         let (range, text) = (self.logos.span(), self.source.text);
-        let mut end = self.find(range.end, is_line_end);
-        if self.logos.slice() == "/*" {
-            end = text[range.end..].find("*/").map_or(text.len(), |length| range.end + length + 2);
-            self.starts_line |= text[range.end..end].contains(is_line_end);
-        }
+        let mut end = match self.logos.slice() {
+            "/*" => text[range.end..].find("*/").map_or(text.len(), |length| range.end + length + 2),
+            _ => self.find(range.end, is_line_end),
+        };
+        self.starts_line |= text[range.end..end].contains(is_line_end);
         // A paragraph of such comments is one mistake.
         while text[end..].trim_start().starts_with("//") {
             end = self.find(self.find(end, |c| c == '/'), is_line_end);

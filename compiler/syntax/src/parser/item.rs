@@ -104,7 +104,7 @@ fn braced<'a, T: 'a>(list: Rule<'a, Vec<T>>) -> Rule<'a, Vec<T>> {
 /// Keeps the name that a broken declaration was about to introduce.
 fn salvage(cx: &Context) -> Option<Item> {
     let mut at = cx.first;
-    loop {
+    while at < cx.at {
         at += match cx.token(at).kind {
             Kind::At if cx.token(at + 2).kind == Kind::ParenOpen => cx.past(at + 2) - at,
             Kind::At => 2,

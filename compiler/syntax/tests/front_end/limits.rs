@@ -91,3 +91,11 @@ fn long_flat_things_have_no_limit() {
         assert!(format(&program).is_ok());
     }
 }
+
+/// Recovery that looked to the end of the line or file at each of these would not finish.
+#[test]
+fn a_mistake_may_repeat_without_end() {
+    for mistake in ["/**/", "@1\n", "export\n", "`{\n", "f(\n", "}\n"] {
+        assert!(!parse(&mistake.repeat(2 * FAR)).1.is_empty());
+    }
+}
