@@ -118,6 +118,22 @@ pub fn known_mistake(cx: &Context) -> Option<Diagnostic> {
         Kind::BracketOpen | Kind::Lt if before_previous.kind == Kind::Colon && previous.kind == Kind::Word => {
             error(here, "this is not how a type is written", "here", "a list of `int` is `[]int`")
         }
+        _ if is_open_slice(cx) => {
+            error(here, "a slice needs both of its ends", "one is missing here", "write `s[0..n]` or `s[n..len(s)]`")
+        }
+        Kind::Else if after.kind == Kind::FatArrow => {
+            error(here, "a `match` has no `else`", "here", "write `_ => …` for the other values")
+        }
+        Kind::Dot if before_previous.kind == Kind::Become => {
+            error(cx.span(previous).to(here), "`become` takes a state's own name", "remove this", "write `become Open`")
+        }
+        Kind::BraceOpen if before_previous.kind == Kind::Emit => {
+            error(here, "an event's fields go in parentheses", "not in braces", "write it like `emit Hurt(e: target)`")
+        }
+        Kind::BraceOpen if after.kind.is_word() && cx.ahead(2).kind == Kind::Colon && is_bare_property(cx) => {
+            let help = "make a record with `new Name { … }`; in a `spawn`, keep the first `{` on the line of `spawn`";
+            error(cx.span(previous), "a name with fields is not a value by itself", "needs `new` or `spawn`", help)
+        }
         Kind::Range if previous.kind.ends_value() => {
             let help = "it can stand in `for i in a .. b` and `text[a..b]`; elsewhere, compare with `>=` and `<`";
             error(here, "a range is not allowed here", "a range is not a value", help)
@@ -127,6 +143,17 @@ pub fn known_mistake(cx: &Context) -> Option<Diagnostic> {
         }
         _ => None,
     }
+}
+
+fn is_open_slice(cx: &Context) -> bool {
+    matches!((cx.previous().kind, cx.peek().kind), (Kind::BracketOpen, Kind::Range) | (Kind::Range, Kind::BracketClose))
+}
+
+/// Whether the token just taken is a name that stands where a value or statement starts.
+fn is_bare_property(cx: &Context) -> bool {
+    let lead = cx.token(cx.at.saturating_sub(2)).kind;
+    let starts_value = matches!(lead, Kind::Assign | Kind::ParenOpen | Kind::BracketOpen | Kind::Comma | Kind::Return);
+    cx.previous().kind == Kind::Word && (starts_value || cx.at == cx.first + 1)
 }
 
 /// Whether the current statement reads like `for (i = 0; i < n; i += 1)`.

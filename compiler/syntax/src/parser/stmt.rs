@@ -231,7 +231,9 @@ fn loops<'a>(basics: &Basics<'a>, block: &Rule<'a, Block>) -> Rule<'a, StmtKind>
 
 fn matching<'a>(expr: &Rule<'a, Expr>, stmt: &Rule<'a, Stmt>) -> Rule<'a, StmtKind> {
     let is_wildcard = |pattern: &Expr| matches!(&pattern.kind, ExprKind::Name(name) if name.text == "_");
-    let patterns = expr.clone().separated_by(token(Kind::Comma)).at_least(1).collect::<Vec<_>>();
+    let between = when(|cx| cx.ahead(1).kind != Kind::FatArrow).ignore_then(token(Kind::Comma));
+    let patterns = expr.clone().separated_by(between).at_least(1).collect::<Vec<_>>();
+    let patterns = patterns.then_ignore(token(Kind::Comma).or_not());
     let patterns = patterns.map(move |patterns| if patterns.iter().any(is_wildcard) { Vec::new() } else { patterns });
     let arrow = expect(Kind::FatArrow, "`=>`", "an arm is written `1, 2 => statement`, and `_ => …` takes the rest");
     let body = stmt.clone().map(|stmt| match stmt.kind {

@@ -23,7 +23,7 @@ handler Think
   for i in -1 .. (n) { despawn (e); match(i) }
   match (v) {
     -1, 2 => return -1
-    3 => { } -4 => cancel
+    3 => { } -4, => cancel
     _ =>
       if a {
         become B

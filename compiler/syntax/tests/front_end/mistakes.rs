@@ -67,6 +67,13 @@ fn statements() {
         "spawn Grunt { x: 1 }",
         "spawn Grunt { Position { x = 1 } }",
         "match a { 1: f() }",
+        "match a { 1 => f(); else => g() }",
+        "become Door.Open",
+        "emit Hurt { e: a }",
+        "let a = Node { v: 1 }",
+        "spawn Grunt\n  {\n    Position { x: 1 }\n  }",
+        "let a = s[1..]",
+        "let a = s[..1]",
         "function inner() { }",
         "machine a { state A { on update { } } }",
     ]);
