@@ -7,8 +7,9 @@ use crate::{meaning, parse, repository, valid};
 #[test]
 fn every_file_parses_unless_it_expects_an_error() {
     for (path, text) in repository() {
+        let shows_an_error = path.parent().is_some_and(|folder| folder.ends_with("tests/diagnostics"));
         for error in parse(&text).1 {
-            assert!(text.contains("# expect-error:"), "{}: {error:?}", path.display());
+            assert!(shows_an_error || text.contains("# expect-error:"), "{}: {error:?}", path.display());
         }
     }
 }
