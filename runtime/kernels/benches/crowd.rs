@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -p ludic-kernels --bench crowd -- [WORLD] [POINTS]` runs the matching rows. Each
 //! figure is the least of many runs, in microseconds.
+#![expect(clippy::disallowed_types, reason = "a benchmark needs a clock")]
 
 use std::hint::black_box;
 use std::time::Instant;

@@ -44,8 +44,8 @@ impl<'a> Columns<'a> {
     /// that outliers and the empty land between towns do not count.
     #[inline(always)]
     pub fn spacing(&self) -> u64 {
-        const SAMPLES: usize = 32;
-        if self.len < 2 * SAMPLES {
+        const SAMPLES: usize = 64;
+        if self.len < SAMPLES {
             return u32::MAX.into();
         }
         let sample = self.sample::<SAMPLES>();

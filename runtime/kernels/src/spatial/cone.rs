@@ -1,6 +1,6 @@
 //! A field of view, as two half-planes.
 
-use fearless_simd::{i16x16, i32x8, prelude::*};
+use fearless_simd::{i16x16, i16x32, i32x8, i32x16, prelude::*};
 
 use super::Place;
 use super::grid::Window;
@@ -18,6 +18,17 @@ pub struct Cone {
 
 /// With 14 bits of fraction, for two and a quarter turns of half degrees.
 static SINES: [i16; 1620] = table!(|halves| half_degree_sine(halves, 14) as i16);
+
+/// The size of the shortest turn that equals each number of half degrees.
+static TURNS: [u16; 1440] = table!(|halves| 360 - (halves % 720).abs_diff(360) as u16);
+
+/// How far a cone reaches along a direction, by 360 plus the half degrees that this lies outside it.
+static REACHES: [u16; 721] = table!(|halves| match halves {
+    0..=361 => 1 << 14,
+    // The extra 2 covers the rounding of this cosine and of the edges.
+    362..540 => half_degree_sine(halves - 180, 14) as u16 + 2,
+    _ => 2,
+});
 
 fn direction(halves: usize) -> [i16; 2] {
     [SINES[halves + 180], SINES[halves]]
@@ -46,7 +57,7 @@ impl Cone {
             };
             along(0) + along(1) >= 0
         };
-        let [first, second] = self.normals.map(faces);
+        let (first, second) = (faces(self.normals[0]), faces(self.normals[1]));
         if self.half_width > 180 {
             first | second
         } else {
@@ -69,15 +80,20 @@ impl Cone {
         if self.half_width > 180 { first & second } else { first | second }
     }
 
+    #[inline(always)]
+    pub fn excludes_wide<S: Simd>(&self, pairs: i16x32<S>) -> i32x16<S> {
+        let first: i16x32<S> = i32x16::splat(pairs.simd, bytemuck::cast(self.normals[0])).bitcast();
+        let second: i16x32<S> = i32x16::splat(pairs.simd, bytemuck::cast(self.normals[1])).bitcast();
+        let (first, second) = (pairs.pairwise_dot_product(first), pairs.pairwise_dot_product(second));
+        if self.half_width > 180 { first & second } else { first | second }
+    }
+
     /// A rectangle round the part of the cone within `radius`.
     #[inline(always)]
     pub fn window(&self, tip: Place, radius: u32) -> Window {
         let reach = |axis: usize| {
-            let turn = self.facing.abs_diff(axis);
-            let outside = turn.min(720 - turn).saturating_sub(self.half_width).min(180);
-            // The extra 2 covers the rounding of this cosine and of the edges.
-            let cosine = (SINES[outside + 180] as u64 + 2).min(1 << 14);
-            ((u64::from(radius) * cosine) >> 14) as u32
+            let share = REACHES[usize::from(TURNS[self.facing + 720 - axis]) + 360 - self.half_width];
+            ((u64::from(radius) * u64::from(share)) >> 14) as u32
         };
         Window::reaching(tip, [reach(360), reach(540)], [reach(0), reach(180)])
     }

@@ -5,12 +5,12 @@ use fearless_simd::dispatch;
 use super::columns::{Columns, Tag};
 use super::cone::Cone;
 use super::flocks::Flocks;
-use super::nearest::{Best, Rank, Wanted};
+use super::nearest::{Best, Rank};
 use super::neighbours::Neighbours;
 use super::points::{Points, tidy};
 use super::pushes::Pushes;
-use super::tree::Region;
-use super::{Place, SimdLevel, bits, distance2, square};
+use super::sight::Sight;
+use super::{SimdLevel, bits, distance2};
 use crate::tiles::{TileMap, Walls};
 
 /// Searches and sums over [`Members`]. Reuse one from frame to frame, and it stops allocating.
@@ -68,9 +68,12 @@ impl Crowd {
     /// Takes in the members for [`Self::nearest`] and [`Self::within`].
     pub fn build(&mut self, members: &Members, threads: bool) {
         self.points.fill(self.simd.level, members.columns(), threads, members.tagger());
+        let [least, most] = dispatch!(self.simd.level, _ => members.scale_bounds());
+        self.max_scale = most;
         self.points.scales.clear();
-        self.points.scales.extend_from_slice(&members.scale[..64 * members.present.len()]);
-        self.max_scale = dispatch!(self.simd.level, _ => members.max_scale());
+        if least < most {
+            self.points.scales.extend_from_slice(&members.scale[..64 * members.present.len()]);
+        }
     }
 
     /// The slot of the member that passes `search` with the least distance, and then the least slot.
@@ -78,8 +81,8 @@ impl Crowd {
         if search.range < 0 {
             return None;
         }
-        let sight = Sight { search, map, scales: &self.points.scales };
         dispatch!(self.simd.level, simd => {
+            let sight = Sight::new(simd, search, map, &self.points.scales);
             let mut best = Best::new(search.at, sight.reach(self.max_scale), sight);
             (best.groups, best.cone) = (search.groups, Cone::new(search.facing, search.fov));
             if let Some((slot, place)) = search.after {
@@ -127,56 +130,13 @@ impl<'a> Members<'a> {
     }
 
     #[inline(always)]
-    fn max_scale(&self) -> i32 {
-        let mut max = 0;
+    fn scale_bounds(&self) -> [i32; 2] {
+        let (mut least, mut most) = (i32::MAX, i32::MIN);
         for (&present, scales) in self.present.iter().zip(self.scale.as_chunks::<64>().0) {
-            if present != 0 && scales.iter().fold(0, |max, &scale| scale.max(max)) > max {
-                max = bits(present).fold(max, |max, bit| scales[bit].max(max));
+            if present != 0 && scales.iter().fold(false, |any, &scale| any | (scale < least) | (scale > most)) {
+                bits(present).for_each(|bit| (least, most) = (least.min(scales[bit]), most.max(scales[bit])));
             }
         }
-        max
-    }
-}
-
-/// The parts of a [`Search`] that are tested one member at a time.
-#[derive(Clone, Copy)]
-struct Sight<'a> {
-    search: &'a Search,
-    map: &'a TileMap,
-    scales: &'a [i32],
-}
-
-impl Sight<'_> {
-    #[inline(always)]
-    fn reach(&self, scale: i32) -> u64 {
-        (self.search.range as u64 * scale.max(0) as u64) >> 16
-    }
-
-    #[inline(always)]
-    fn tile_of(&self, [x, y]: Place) -> Place {
-        match self.search.tile {
-            side if side & (side - 1) == 0 => [x >> side.trailing_zeros(), y >> side.trailing_zeros()],
-            side => [x.div_euclid(side), y.div_euclid(side)],
-        }
-    }
-
-    #[inline(always)]
-    fn sees(&self, place: Place) -> bool {
-        self.map.line_of_sight(self.tile_of(self.search.at), self.tile_of(place), self.search.walls)
-    }
-}
-
-impl Wanted for Sight<'_> {
-    #[inline(always)]
-    fn accepts(&self, place: Place, slot: u32, distance2: u128) -> bool {
-        self.search.except != Some(slot)
-            && distance2 <= square(self.reach(self.scales[slot as usize]))
-            && (self.search.tile <= 0 || self.sees(place))
-    }
-
-    fn may_be_in(&self, region: &Region, distance2: u128) -> bool {
-        let (min, max) = (region.window.min, region.window.max);
-        distance2 <= square(self.reach(region.max_scale))
-            && (self.search.tile <= 0 || self.tile_of(min) != self.tile_of(max) || self.sees(min))
+        [least, most]
     }
 }

@@ -31,7 +31,7 @@ impl Sum<4> for Flocks<'_> {
         if count == 0 {
             return [0; 4];
         }
-        let [x, y] = shortened(offset.map(|sum| (sum << 16) / count));
+        let [x, y] = shortened([(offset[0] << 16) / count, (offset[1] << 16) / count]);
         [x, y, (carried[0] / count) as i32, (carried[1] / count) as i32]
     }
 }

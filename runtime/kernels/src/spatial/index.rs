@@ -9,7 +9,7 @@ use fearless_simd::{Simd, dispatch, i32x8, prelude::*};
 use super::columns::{Columns, Tag};
 use super::grid::Window;
 use super::lanes::LANES;
-use super::nearest::{Best, Wanted};
+use super::nearest::{Best, Rank, Wanted};
 use super::points::{DEAR, Points, tidy};
 use super::{Place, SimdLevel, bits, distance2, square};
 
@@ -127,6 +127,8 @@ impl Index {
                 let finished = points.nearest(simd, &mut best, |best| {
                     let rare = self.is_rare(filter);
                     if rare {
+                        // The circles searched so far were empty in this tier only.
+                        best.floor = Rank::FIRST;
                         for slot in self.slots_in(filter) {
                             best.wanted.tier = self.tier_of(slot);
                             offer(best, slot);

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::{i16x16, i32x8, prelude::*, u32x8};
+use fearless_simd::{i16x16, i16x32, i32x8, i32x16, prelude::*, u32x8};
 
 use super::grid::Grid;
 use super::{Place, bits, distance2, square};
 
 pub const LANES: usize = 8;
+pub const WIDE: usize = 16;
 
 /// A place to measure from, in 16-bit offsets. Those of far points saturate, and so stay far.
 #[derive(Clone, Copy)]
@@ -28,13 +29,21 @@ impl<S: Simd> Origin<S> {
     /// `None` when `radius` is too long, or so near the edge of the plane that offsets would wrap.
     #[inline(always)]
     pub fn new(simd: S, at: Place, radius: u32) -> Option<Self> {
-        let inland = (at[0].unsigned_abs() | at[1].unsigned_abs()) < i32::MAX as u32 - Self::MAX_RADIUS;
+        let inland = (at[0].unsigned_abs() | at[1].unsigned_abs()) < i32::MAX as u32 - u32::from(u16::MAX);
         (inland && radius <= Self::MAX_RADIUS).then(|| Self::inland(simd, at))
     }
 
     #[inline(always)]
     pub fn inland(simd: S, at: Place) -> Self {
         Self(fearless_simd::i64x4::splat(simd, bytemuck::cast(at)).bitcast())
+    }
+
+    /// Offsets to the sixteen points from `start` on, x and y by turns.
+    #[inline(always)]
+    pub fn wide_pairs(self, grid: &Grid, start: usize) -> i16x32<S> {
+        let (simd, origin) = (self.0.simd, self.0.combine(self.0));
+        let (low, high) = grid.places[start..start + WIDE].as_flattened().split_at(WIDE);
+        (i32x16::from_slice(simd, low) - origin).saturating_narrow(i32x16::from_slice(simd, high) - origin)
     }
 
     /// Offsets to the first eight points of `span`.
@@ -53,6 +62,11 @@ pub fn lane_numbers<S: Simd>(simd: S) -> i32x8<S> {
     i32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7])
 }
 
+#[inline(always)]
+pub fn wide_numbers<S: Simd>(simd: S) -> i32x16<S> {
+    lane_numbers(simd).combine(lane_numbers(simd) + LANES as i32)
+}
+
 /// Visits the position in the grid of each point of `span` within `radius` of `at`.
 #[inline(always)]
 pub fn each_within<S: Simd>(
@@ -60,7 +74,7 @@ pub fn each_within<S: Simd>(
     grid: &Grid,
     mut span: Range<usize>,
     (at, radius): (Place, u32),
-    mut visit: impl FnMut(usize),
+    visit: &mut impl FnMut(usize),
 ) {
     let origin = Origin::new(simd, at, radius);
     while !span.is_empty() {

@@ -7,15 +7,20 @@ mod columns;
 mod cone;
 mod crowd;
 mod flocks;
+mod glance;
 mod grid;
+mod horizon;
 mod index;
 mod lanes;
 mod level;
 mod nearest;
 mod neighbours;
+mod patch;
 mod points;
 mod pushes;
+mod sight;
 mod sort;
+mod sweep;
 mod tree;
 
 pub use crowd::{Crowd, Members, Search};
@@ -28,7 +33,8 @@ type Place = [i32; 2];
 /// The square of a distance, which can need 65 bits.
 #[inline(always)]
 fn distance2(a: Place, b: Place) -> u128 {
-    square(a[0].abs_diff(b[0]).into()) + square(a[1].abs_diff(b[1]).into())
+    let (dx, dy) = (i64::from(a[0]) - i64::from(b[0]), i64::from(a[1]) - i64::from(b[1]));
+    u128::from(dx.wrapping_mul(dx) as u64) + u128::from(dy.wrapping_mul(dy) as u64)
 }
 
 #[inline(always)]

@@ -23,6 +23,12 @@ impl Rank {
         Self(distance2 << 32 | u128::from(slot))
     }
 
+    /// The first rank of the points farther than `distance`.
+    #[inline(always)]
+    pub fn beyond(distance: u64) -> Self {
+        Self::new(square(distance) + 1, 0)
+    }
+
     #[inline(always)]
     pub fn next(self) -> Self {
         Self(self.0 + 1)
@@ -37,6 +43,12 @@ impl Rank {
 /// The tests of a search that are too dear to try on every point.
 pub trait Wanted {
     fn accepts(&self, place: Place, slot: u32, distance2: u128) -> bool;
+
+    /// Called after each refusal. A distance beyond which nothing is accepted, when one is newly known.
+    #[inline(always)]
+    fn shorter_reach(&mut self) -> Option<u64> {
+        None
+    }
 
     /// False only if no point of a region that starts this far away is accepted.
     fn may_be_in(&self, _region: &Region, _distance2: u128) -> bool {
@@ -61,14 +73,20 @@ impl<W: Wanted> Best<W> {
     /// A search of every group in every direction. `reach` is below 2^47.
     #[inline(always)]
     pub fn new(at: Place, reach: u64, wanted: W) -> Self {
-        let bound = Rank::new(square(reach) + 1, 0);
+        let bound = Rank::beyond(reach);
         Self { at, reach, groups: u64::MAX, cone: Cone::ALL_ROUND, wanted, floor: Rank::FIRST, bound, slot: None }
     }
 
     /// Keeps a point if it passes every test and beats the best so far.
     #[inline(always)]
     pub fn offer(&mut self, place: Place, tag: Tag) {
-        self.offer_in_cone(place, tag, false);
+        self.consider(place, tag, false);
+    }
+
+    /// The same, for a point that the cone's half-planes have let through. True if it is kept.
+    #[inline(always)]
+    pub fn offer_in_cone(&mut self, place: Place, tag: Tag) -> bool {
+        self.consider(place, tag, !self.cone.is_ray())
     }
 
     /// Offers the points of `window` within `radius`, the nearest of each batch first.
@@ -107,20 +125,26 @@ impl<W: Wanted> Best<W> {
         while key >> 6 <= self.bound.distance2().min((radius * radius).into()) as u32 {
             let at = batch.starts[key as usize / LANES % BATCH] as usize + key as usize % LANES;
             key = batch.least_from(key + 1);
-            self.offer_in_cone(grid.places[at], grid.tags[at], !self.cone.is_ray());
+            self.offer_in_cone(grid.places[at], grid.tags[at]);
         }
     }
 
     #[inline(always)]
-    fn offer_in_cone(&mut self, place: Place, tag: Tag, known_inside: bool) {
+    fn consider(&mut self, place: Place, tag: Tag, known_inside: bool) -> bool {
         let rank = Rank::new(distance2(self.at, place), tag.slot());
-        if (self.floor..self.bound).contains(&rank)
+        let candidate = (self.floor..self.bound).contains(&rank)
             && self.groups >> tag.group() & 1 != 0
-            && (known_inside || self.cone.touches(self.at, Window { min: place, max: place }))
-            && self.wanted.accepts(place, tag.slot(), rank.distance2())
-        {
-            (self.bound, self.slot) = (rank, Some(tag.slot()));
+            && (known_inside || self.cone.touches(self.at, Window { min: place, max: place }));
+        if !candidate {
+            return false;
         }
+        let accepted = self.wanted.accepts(place, tag.slot(), rank.distance2());
+        if accepted {
+            (self.bound, self.slot) = (rank, Some(tag.slot()));
+        } else if let Some(reach) = self.wanted.shorter_reach() {
+            self.bound = self.bound.min(Rank::beyond(reach));
+        }
+        accepted
     }
 }
 

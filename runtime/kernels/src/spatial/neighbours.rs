@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicI32, Ordering};
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch, i32x8, prelude::*};
 use rayon::prelude::*;
 
 use super::columns::Tag;
 use super::grid::{Grid, Window};
+use super::lanes::LANES;
 use super::sort::WORTH_THREADS;
 use super::{Members, Place, bits};
 
@@ -17,6 +18,12 @@ pub const SAMPLE: usize = 64;
 /// `N` numbers to work out for each member from its neighbours.
 pub trait Sum<const N: usize>: Copy + Sync {
     fn of<S: Simd>(&mut self, simd: S, member: Member) -> [i32; N];
+
+    /// A short cut for the eight members from `first` on, with a bit for each that it has served.
+    #[inline(always)]
+    fn of_eight<S: Simd>(&mut self, _grid: &Grid, _first: usize, _radii: i32x8<S>) -> Option<([i32x8<S>; N], u8)> {
+        None
+    }
 }
 
 /// A member, as the centre of a sum.
@@ -50,11 +57,12 @@ impl Neighbours {
         let (columns, out) = (members.columns(), out.map(shared));
         let threads = threads && columns.len >= WORTH_THREADS && rayon::current_num_threads() > 1;
         let mut waiting = dispatch!(level, _ => census(members));
+        let mut first = true;
         while let Some(class) = (0..CLASSES).filter(|&class| waiting[class] > 0).max_by_key(|&class| waiting[class]) {
             self.grid.sort(level, columns, [class as u32, class as u32 + 1], threads, members.tagger());
             self.shuffle_piles();
             let served = self.take_served(class, &mut waiting);
-            let job = Job { grid: &self.grid, radii: members.radius, served, out };
+            let job = Job { grid: &self.grid, radii: members.radius, served, sweeps: std::mem::take(&mut first), out };
             let run = |span: Range<usize>| dispatch!(level, simd => job.run(simd, sum, span));
             if threads {
                 const CHUNK: usize = 2048;
@@ -159,24 +167,44 @@ struct Job<'a, const N: usize> {
     grid: &'a Grid,
     radii: &'a [i32],
     served: u32,
+    /// Only the first grid takes short cuts, since they overwrite the results of all eight members.
+    sweeps: bool,
     out: [&'a [AtomicI32]; N],
 }
 
 impl<const N: usize> Job<'_, N> {
     #[inline(always)]
     fn run<S: Simd>(&self, simd: S, mut sum: impl Sum<N>, span: Range<usize>) {
-        let Self { grid, radii, served, out } = *self;
-        for index in span {
-            let (place, tag) = (grid.places[index], grid.tags[index]);
-            let slot = tag.slot() as usize;
-            let radius = radii[slot];
-            if served >> class(radius) & 1 != 0 {
-                let member = Member { grid, index, place, tag, radius: radius as u32 };
-                let sums = if radius > 0 { sum.of(simd, member) } else { [0; N] };
-                for (column, value) in out.iter().zip(sums) {
-                    column[slot].store(value, Ordering::Relaxed);
+        let Self { grid, radii, served, .. } = *self;
+        for first in span.clone().step_by(LANES) {
+            let mut left = u8::MAX >> (first + LANES).saturating_sub(span.end);
+            if left == u8::MAX && self.sweeps {
+                let tags = &grid.tags[first..first + LANES];
+                let radii = i32x8::from_fn(simd, |lane| radii[tags[lane].slot() as usize]);
+                if let Some((sums, done)) = sum.of_eight(grid, first, radii) {
+                    for (column, sums) in self.out.iter().zip(&sums) {
+                        for (tag, &value) in tags.iter().zip(sums.as_slice()) {
+                            column[tag.slot() as usize].store(value, Ordering::Relaxed);
+                        }
+                    }
+                    left = !done;
                 }
             }
+            for index in bits(left.into()).map(|lane| first + lane) {
+                let (place, tag) = (grid.places[index], grid.tags[index]);
+                let radius = radii[tag.slot() as usize];
+                if served >> class(radius) & 1 != 0 {
+                    let member = Member { grid, index, place, tag, radius: radius as u32 };
+                    self.store(tag, if radius > 0 { sum.of(simd, member) } else { [0; N] });
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn store(&self, tag: Tag, sums: [i32; N]) {
+        for (column, value) in self.out.iter().zip(sums) {
+            column[tag.slot() as usize].store(value, Ordering::Relaxed);
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::columns::{Columns, Tag};
+use super::glance::Sketches;
 use super::grid::{Grid, Window};
 use super::lanes::{LANES, Origin, each_within};
 use super::nearest::{Best, Rank, Wanted};
@@ -16,6 +17,7 @@ use crate::math::isqrt;
 #[derive(Default)]
 pub struct Points {
     grid: Grid,
+    sketches: Sketches,
     /// By slot, for the tree to bound. Empty where scales play no part.
     pub scales: Vec<i32>,
     tree: OnceLock<Tree>,
@@ -28,13 +30,14 @@ pub struct Points {
 /// A scan of more points than this is dear: a tree would be quicker.
 pub const DEAR: usize = 2048;
 /// Building the tree costs about as much as scanning every point this many times.
-const TREE_COST: usize = 128;
+const TREE_COST: usize = 32;
 
 impl Points {
     pub fn fill(&mut self, level: Level, columns: Columns, threads: bool, tag: impl Fn(usize) -> Tag + Sync) {
         self.clear();
-        let height = (dispatch!(level, _ => columns.spacing()) * 4).max(8).ilog2();
+        let height = (dispatch!(level, _ => columns.spacing()) * 15 / 4).max(8).ilog2();
         self.grid.sort(level, columns, [height - 2, height], threads, tag);
+        dispatch!(level, simd => self.sketches.redraw(simd, &self.grid));
     }
 
     pub fn clear(&mut self) {
@@ -54,7 +57,7 @@ impl Points {
     #[inline(always)]
     pub fn dear_cost(&self, window: Window) -> Option<usize> {
         let Window { min, max } = self.grid.cells.under(window);
-        let [columns, rows] = [0, 1].map(|axis| max[axis].abs_diff(min[axis]) as usize + 1);
+        let (columns, rows) = (max[0].abs_diff(min[0]) as usize + 1, max[1].abs_diff(min[1]) as usize + 1);
         if self.grid.len.min(columns.saturating_mul(rows).saturating_mul(self.grid.fullest + 1)) <= DEAR {
             return None;
         }
@@ -75,7 +78,7 @@ impl Points {
             None => grid.spans(
                 window,
                 #[inline(always)]
-                |span| each_within(simd, grid, span, (at, radius), |found| visit(grid.tags[found])),
+                |span| each_within(simd, grid, span, (at, radius), &mut |found| visit(grid.tags[found])),
             ),
         }
     }
@@ -87,18 +90,47 @@ impl Points {
         &self,
         simd: S,
         best: &mut Best<W>,
-        mut other_way: impl FnMut(&mut Best<W>) -> bool,
+        other_way: impl FnMut(&mut Best<W>) -> bool,
     ) -> bool {
         if self.grid.len == 0 {
             return false;
         }
-        let floor = best.floor;
-        let reach = u32::try_from(best.reach).unwrap_or(u32::MAX);
-        let mut radius = 1u32 << self.grid.cells.shifts[1];
-        if floor > Rank::FIRST {
-            radius = radius.saturating_add(isqrt(floor.distance2().try_into().unwrap_or(u64::MAX)));
+        let searched = self.sketches.glance(simd, &self.grid, best);
+        if searched.is_some_and(|radius| best.bound <= Rank::beyond(radius.into())) {
+            return false;
         }
+        self.nearest_beyond(simd, searched, best, other_way)
+    }
+
+    #[inline(never)]
+    fn nearest_beyond<S: Simd, W: Wanted>(
+        &self,
+        simd: S,
+        searched: Option<u32>,
+        best: &mut Best<W>,
+        other_way: impl FnMut(&mut Best<W>) -> bool,
+    ) -> bool {
+        let floor = best.floor;
+        best.floor = floor.max(searched.map_or(Rank::FIRST, |radius| Rank::beyond(radius.into())));
+        let finished = simd.vectorize(
+            #[inline(always)]
+            || self.widen(simd, best, other_way),
+        );
+        best.floor = floor;
+        finished
+    }
+
+    #[inline(always)]
+    fn widen<S: Simd, W: Wanted>(
+        &self,
+        simd: S,
+        best: &mut Best<W>,
+        mut other_way: impl FnMut(&mut Best<W>) -> bool,
+    ) -> bool {
+        let length = |rank: Rank| isqrt(rank.distance2().try_into().unwrap_or(u64::MAX));
+        let mut radius = length(best.floor).saturating_add(1 << self.grid.cells.shifts[1]);
         loop {
+            let reach = length(best.bound).saturating_add(1);
             let last = radius >= reach / 2;
             radius = if last { reach } else { radius };
             let window =
@@ -109,18 +141,16 @@ impl Points {
                 }
                 if let Some(tree) = self.tree_for::<S>(window, radius) {
                     tree.nearest(best);
-                    break;
+                    return false;
                 }
             }
             best.scan(simd, &self.grid, window, radius);
-            let outside = Rank::new(square(radius.into()) + 1, 0);
+            let outside = Rank::beyond(radius.into());
             if last || best.bound <= outside {
-                break;
+                return false;
             }
             (best.floor, radius) = (best.floor.max(outside), radius.saturating_mul(3));
         }
-        best.floor = floor;
-        false
     }
 
     /// The tree, if this scan is dear and dear scans have by now cost as much as building it.
@@ -147,7 +177,7 @@ impl Points {
 pub fn tidy(slots: &mut Vec<u32>, from: usize) {
     slots[from..].sort_unstable();
     let mut kept = slots.len().min(from + 1);
-    for next in kept..slots.len() {
+    for next in from + 1..slots.len() {
         slots[kept] = slots[next];
         kept += usize::from(slots[kept] != slots[kept - 1]);
     }

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::{i16x16, i32x8, prelude::*, u32x8};
+use fearless_simd::{f32x8, i16x16, i32x8, prelude::*, u32x8};
 
+use super::grid::Grid;
 use super::lanes::{LANES, Origin};
 use super::neighbours::{Member, Sum, scramble};
+use super::sweep::{Sweep, Swept};
 use super::{distance2, square};
 use crate::math::from_degrees;
 
@@ -16,9 +18,13 @@ pub struct Pushes {
     radius: u32,
     /// The bits dropped from `r² − d²` to fit it in 15.
     shift: u32,
-    /// From a sum to fixed bits, with 46 bits of fraction.
-    factor: i64,
+    /// From a sum to fixed bits. IEEE 754 rounds it and its products alike on every machine.
+    factor: f32,
+    sweep: Sweep,
 }
+
+/// One over the peak of `t · (1 − t²)`, which is √27 / 2, as fixed bits. Pushes point away.
+const GAIN: f32 = -170_268.0;
 
 /// Up to this radius a sum of 32 bits holds every neighbour that a window can have.
 const MAX_LANE_RADIUS: u32 = 256;
@@ -27,7 +33,7 @@ impl Sum<2> for Pushes {
     #[inline(always)]
     fn of<S: Simd>(&mut self, simd: S, member: Member) -> [i32; 2] {
         if member.radius != self.radius {
-            *self = Self::new(member.radius);
+            self.set_radius(member.radius);
         }
         let Some(origin) = Origin::new(simd, member.place, 0).filter(|_| member.radius <= MAX_LANE_RADIUS) else {
             return self.one_by_one(member);
@@ -44,21 +50,25 @@ impl Sum<2> for Pushes {
         let push = self.scaled([totals.x.reduce_sum().into(), totals.y.reduce_sum().into()]);
         if totals.on_the_spot > 1 { parted(member, push) } else { push }
     }
+
+    #[inline(always)]
+    fn of_eight<S: Simd>(&mut self, grid: &Grid, first: usize, radii: i32x8<S>) -> Option<([i32x8<S>; 2], u8)> {
+        let Swept { sums: [x, y], done } = self.sweep.run(grid, first, radii)?;
+        let factors = f32x8::splat(radii.simd, GAIN) / (radii * radii * radii).to_float::<f32x8<S>>();
+        Some(([(x.to_float::<f32x8<S>>() * factors).to_int(), (y.to_float::<f32x8<S>>() * factors).to_int()], done))
+    }
 }
 
 impl Pushes {
-    fn new(radius: u32) -> Self {
-        /// One over the peak of `t · (1 − t²)`, which is √27 / 2, as fixed bits.
-        const GAIN: u64 = 170_268;
+    fn set_radius(&mut self, radius: u32) {
         let radius2 = u64::from(radius).pow(2);
-        let shift = radius2.ilog2().saturating_sub(14);
-        Self { radius, shift, factor: ((GAIN << 45) / (u64::from(radius) * (radius2 >> shift))) as i64 }
+        (self.radius, self.shift) = (radius, radius2.ilog2().saturating_sub(14));
+        self.factor = GAIN / (u64::from(radius) * (radius2 >> self.shift)) as f32;
     }
 
-    /// Turns a sum towards the neighbours into a push away, rounding alike in both directions.
     #[inline(always)]
     fn scaled(&self, sums: [i64; 2]) -> [i32; 2] {
-        sums.map(|sum| (i128::from(sum) * i128::from(self.factor) / -(1 << 45)) as i32)
+        sums.map(|sum| (sum as f32 * self.factor) as i32)
     }
 
     #[inline(never)]

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::columns::{Columns, Tag};
 use super::grid::{Cells, Grid};
-use super::lanes::LANES;
+use super::lanes::{LANES, WIDE};
 use super::{Place, bits};
 
 /// Below this many points, waking a thread costs more than it saves.
@@ -27,8 +27,8 @@ impl Grid {
         let cells = Cells::new(shifts, columns.len);
         (self.cells, self.len) = (cells, columns.len);
         self.starts.resize(cells.mask as usize + 2, 0);
-        self.places.resize(columns.len + LANES, [0; 2]);
-        self.tags.resize(columns.len + LANES, Tag::default());
+        self.places.resize(columns.len + 2 * WIDE, [0; 2]);
+        self.tags.resize(columns.len + 2 * WIDE, Tag::default());
 
         let threads = if threads && columns.len >= WORTH_THREADS { rayon::current_num_threads() } else { 1 };
         let share = (cells.mask as usize + 1) >> threads.min(MAX_PARTS).ilog2();

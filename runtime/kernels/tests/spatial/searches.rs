@@ -27,6 +27,21 @@ fn searches_match_trying_every_member() {
 }
 
 #[test]
+fn long_sight_finds_the_few_who_show_between_walls() {
+    let (mut rng, mut crowds, mut found) = (Rng::with_seed(4), [Crowd::default()], 0);
+    for one_in in [4, 8, 16, 60] {
+        let map = TileMap::from_glyphs(150, 150, (0..22_500).map(|_| rng.u16(..one_in)).collect());
+        let world = World::new(&mut rng, Shape::Even, 3000);
+        crowds[0].build(&world.members(), false);
+        for _ in 0..150 {
+            let search = Search { tile: 16, ..all_round(Shape::Even.place(&mut rng, 3000), 1_000_000) };
+            found += check_answers(&crowds, &world, search, &map, usize::MAX);
+        }
+    }
+    assert!(found > 5000, "only {found} were seen");
+}
+
+#[test]
 fn a_million_points_built_on_threads_give_the_same_answers() {
     let (mut rng, mut crowds) = (Rng::with_seed(2), [Crowd::default()]);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
@@ -71,8 +86,12 @@ fn any_search(rng: &mut Rng, shape: Shape, points: usize) -> Search {
     }
 }
 
-/// Checks the first three answers, and counts them.
-fn check(crowds: &[Crowd], world: &World, mut search: Search, map: &TileMap) -> usize {
+fn check(crowds: &[Crowd], world: &World, search: Search, map: &TileMap) -> usize {
+    check_answers(crowds, world, search, map, 3)
+}
+
+/// Checks the first answers, up to `most`, and counts them.
+fn check_answers(crowds: &[Crowd], world: &World, mut search: Search, map: &TileMap, most: usize) -> usize {
     let near = world.slots.iter().filter(|&&slot| is_within(search.at, world.place(slot), search.range));
     let near: Vec<_> = [u32::MAX].into_iter().chain(near.map(|&slot| slot as u32)).collect();
     for crowd in crowds {
@@ -84,12 +103,12 @@ fn check(crowds: &[Crowd], world: &World, mut search: Search, map: &TileMap) -> 
     let passing = world.slots.iter().filter(|&&slot| passes(world, slot, &search, normals, map));
     let mut ranked: Vec<_> = passing.map(|&slot| (distance2(search.at, world.place(slot)), slot as u32)).collect();
     ranked.sort_unstable();
-    for nth in 0..(ranked.len() + 1).min(3) {
+    for nth in 0..(ranked.len() + 1).min(most) {
         let want = ranked.get(nth).map(|&(_, slot)| slot);
         crowds.iter().for_each(|crowd| assert_eq!(crowd.nearest(&search, map), want, "{search:?}"));
         search.after = want.map(|slot| (slot, world.place(slot as usize)));
     }
-    ranked.len().min(3)
+    ranked.len().min(most)
 }
 
 /// The inward normals of the cone's two edges and its facing, with 14 bits of fraction.

@@ -1,0 +1,74 @@
+//! What a searcher can see of a crowd.
+
+use fearless_simd::Simd;
+
+use super::horizon::horizon;
+use super::nearest::Wanted;
+use super::patch::line_of_sight;
+use super::tree::Region;
+use super::{Place, Search, square};
+use crate::tiles::TileMap;
+
+/// The parts of a [`Search`] that are tested one member at a time.
+#[derive(Clone, Copy)]
+pub struct Sight<'a, S> {
+    simd: S,
+    search: &'a Search,
+    refusals: usize,
+    map: &'a TileMap,
+    /// Empty when all are alike.
+    scales: &'a [i32],
+}
+
+impl<'a, S: Simd> Sight<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, search: &'a Search, map: &'a TileMap, scales: &'a [i32]) -> Self {
+        Self { simd, search, map, scales, refusals: 0 }
+    }
+
+    /// The range for a member of this scale.
+    #[inline(always)]
+    pub fn reach(&self, scale: i32) -> u64 {
+        (self.search.range as u64 * scale.max(0) as u64) >> 16
+    }
+
+    #[inline(always)]
+    fn tile_of(&self, [x, y]: Place) -> Place {
+        match self.search.tile {
+            side if side & (side - 1) == 0 => [x >> side.trailing_zeros(), y >> side.trailing_zeros()],
+            side => [x.div_euclid(side), y.div_euclid(side)],
+        }
+    }
+
+    #[inline(always)]
+    fn sees(&self, place: Place) -> bool {
+        line_of_sight(self.simd, self.map, self.tile_of(self.search.at), self.tile_of(place), self.search.walls)
+    }
+}
+
+impl<S: Simd> Wanted for Sight<'_, S> {
+    #[inline(always)]
+    fn accepts(&self, place: Place, slot: u32, distance2: u128) -> bool {
+        self.search.except != Some(slot)
+            && self.scales.get(slot as usize).is_none_or(|&scale| distance2 <= square(self.reach(scale)))
+            && (self.search.tile <= 0 || self.sees(place))
+    }
+
+    /// Looks for the horizon ever harder, at a cost in step with that of the refusals so far.
+    #[inline(always)]
+    fn shorter_reach(&mut self) -> Option<u64> {
+        self.refusals += 1;
+        if self.refusals < 32 || !self.refusals.is_power_of_two() || self.search.tile <= 0 {
+            return None;
+        }
+        let steps = horizon(self.map, self.tile_of(self.search.at), self.search.walls, 16 * self.refusals)?;
+        // Half as much again covers the diagonal.
+        Some(u64::from(steps) * self.search.tile as u64 * 3 / 2)
+    }
+
+    fn may_be_in(&self, region: &Region, distance2: u128) -> bool {
+        let (min, max) = (region.window.min, region.window.max);
+        (self.scales.is_empty() || distance2 <= square(self.reach(region.max_scale)))
+            && (self.search.tile <= 0 || self.tile_of(min) != self.tile_of(max) || self.sees(min))
+    }
+}
