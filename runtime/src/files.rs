@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, iter};
 
 use ludic_compiler::Files;
 use ludic_compiler::syntax::MAX_SOURCE_BYTES;
@@ -115,6 +115,12 @@ impl Files for Folder {
             _ => self.folder.join(path).display().to_string(),
         }
     }
+
+    fn shortest(&self, path: &str) -> String {
+        let place = |path: &str| fs::canonicalize(self.folder.join(path)).ok();
+        let same = shortcuts(path).filter(|short| place(short).is_some_and(|short| Some(short) == place(path)));
+        same.last().unwrap_or_else(|| path.to_owned())
+    }
 }
 
 impl Bundle {
@@ -134,7 +140,12 @@ impl Files for Bundle {
     }
 
     fn list(&self, folder: &str) -> Vec<String> {
-        if self.holds(folder) { children(folder, self.files.keys().map(String::as_str)) } else { Standard.list(folder) }
+        if !self.holds(folder) {
+            return Standard.list(folder);
+        }
+        let list = |folder: String| children(&folder, self.files.keys().map(String::as_str));
+        let spellings = iter::once(folder.to_owned()).chain(shortcuts(folder));
+        spellings.map(list).find(|names| !names.is_empty()).unwrap_or_default()
     }
 
     fn package(&self, name: &str) -> Option<String> {
@@ -147,6 +158,12 @@ impl Files for Bundle {
 
     fn display(&self, path: &str) -> String {
         Standard.display(path)
+    }
+
+    /// A bundle holds each file under its shortest path, and does not know what the folders above it were called.
+    fn shortest(&self, path: &str) -> String {
+        let mut spellings = iter::once(path.to_owned()).chain(shortcuts(path));
+        spellings.find(|path| self.files.contains_key(path)).unwrap_or_else(|| path.to_owned())
     }
 }
 
@@ -182,6 +199,13 @@ fn package_folder(name: &str) -> String {
 /// The package that `path` names, and the rest of the path.
 fn in_package(path: &str) -> Option<(&str, &str)> {
     path.strip_prefix('@').map(|path| path.split_once('/').unwrap_or((path, "")))
+}
+
+/// What `path` would shorten to if each step down led back toward the root: `../../a/b/c` to `../b/c`, and then `c`.
+fn shortcuts(path: &str) -> impl Iterator<Item = String> {
+    let parts: Vec<_> = path.split('/').collect();
+    let up = parts.iter().take_while(|part| **part == "..").count();
+    (1..=up.min(parts.len() - up)).map(move |back| [&parts[..up - back], &parts[up + back..]].concat().join("/"))
 }
 
 fn with_standard_packages<'n>(own: impl Iterator<Item = &'n str>) -> Vec<String> {

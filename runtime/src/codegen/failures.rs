@@ -1,0 +1,146 @@
+//! Checks. A failed one jumps to a shared exit with the number of its site, and the runtime works out the rest.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use ludic_compiler::Span;
+use ludic_compiler::ir::FunctionId;
+
+use super::flow::block_args;
+use super::problems::Problem;
+use super::translator::Translator;
+use crate::fault::Fault;
+use crate::sim::Context;
+
+#[derive(Default)]
+pub struct Sites {
+    /// The problem, the place, and the index of the frame that it is in.
+    checks: Vec<(Problem, Span, usize)>,
+    /// The function, and for an inlined one the place of the call and the frame that made it.
+    pub frames: Vec<(FunctionId, Option<(Span, usize)>)>,
+}
+
+/// Where the checks go that share one `self()`.
+#[derive(Default)]
+pub struct Exit {
+    entity: Option<Value>,
+    /// By how many numbers come with the site's.
+    blocks: [Option<Block>; 3],
+}
+
+impl Translator<'_> {
+    /// Errors name `entity` from here on.
+    pub fn blame(&mut self, entity: Value) {
+        if self.exits[self.exit].entity != Some(entity) {
+            self.exit = self.exits.len();
+            self.exits.push(Exit { entity: Some(entity), ..Exit::default() });
+        }
+    }
+
+    pub fn fail(&mut self, problem: Problem, span: Span, numbers: &[Value]) {
+        let always = self.int(I32, 1);
+        self.fail_if(always, problem, span, numbers);
+    }
+
+    pub fn fail_if(&mut self, condition: Value, problem: Problem, span: Span, numbers: &[Value]) {
+        let known = self.constant(condition);
+        if known == Some(0) || !self.reachable() {
+            return;
+        }
+        let (site, frame) = (self.notes.sites.checks.len(), self.frame().index);
+        self.notes.sites.checks.push((problem, span, frame));
+        let mut args = smallvec::SmallVec::<[Value; 3]>::from_elem(self.int(I32, site as i64), 1);
+        args.extend(numbers.iter().map(|&number| self.resize(number, I32, true)));
+        let exit = self.exit_block(numbers.len());
+        if known.is_some() {
+            self.b.ins().jump(exit, &block_args(&args));
+            return self.dead_end();
+        }
+        let passed = self.b.create_block();
+        self.b.ins().brif(condition, exit, &block_args(&args), passed, &[]);
+        self.b.switch_to_block(passed);
+        self.b.seal_block(passed);
+        if self.cold {
+            self.b.set_cold_block(passed);
+        }
+    }
+
+    /// Follows a call.
+    pub fn pass_on_failure(&mut self, problem: Problem, span: Span) {
+        let halted = self.load_context(I32, offset_of!(Context, halted));
+        self.fail_if(halted, problem, span, &[]);
+    }
+
+    /// Takes steps from the budget. With a place, running out is an error there; without, the next such check tells.
+    pub fn charge(&mut self, steps: Value, checked_at: Option<Span>) {
+        let fuel = self.load_context(I64, offset_of!(Context, fuel));
+        let left = self.b.ins().isub(fuel, steps);
+        self.store_context(offset_of!(Context, fuel), left);
+        if let Some(span) = checked_at {
+            let spent = self.compare_with(IntCC::SignedLessThan, left, 0);
+            self.fail_if(spent, Problem::Budget, span, &[]);
+        }
+    }
+
+    pub fn charge_steps(&mut self, steps: i64, checked_at: Option<Span>) {
+        let steps = self.int(I64, steps);
+        self.charge(steps, checked_at);
+    }
+
+    pub fn finish_exits(&mut self, body: usize) {
+        let exits = std::mem::take(&mut self.exits);
+        if exits.iter().all(|exit| exit.blocks == [None; 3]) {
+            return;
+        }
+        let report = self.cold_block(4);
+        for (entity, block) in
+            exits.iter().flat_map(|exit| exit.blocks.into_iter().flatten().map(|block| (exit.entity, block)))
+        {
+            self.b.switch_to_block(block);
+            let mut args = self.b.block_params(block).to_vec();
+            args.resize(3, self.int(I32, 0));
+            args.push(entity.unwrap_or_else(|| self.int(I32, -1)));
+            self.b.ins().jump(report, &block_args(&args));
+        }
+        self.b.switch_to_block(report);
+        let mut words = self.b.block_params(report).to_vec();
+        words.iter_mut().for_each(|word| *word = self.resize(*word, I64, true));
+        words.push(self.int(I64, body as i64));
+        let nothing = self.call_rust(record_failure as *const (), &words);
+        self.b.ins().return_(&[nothing]);
+    }
+
+    fn exit_block(&mut self, numbers: usize) -> Block {
+        let block = self.exits[self.exit].blocks[numbers].unwrap_or_else(|| self.cold_block(1 + numbers));
+        *self.exits[self.exit].blocks[numbers].insert(block)
+    }
+
+    fn cold_block(&mut self, params: usize) -> Block {
+        let block = self.b.create_block();
+        self.b.set_cold_block(block);
+        (0..params).for_each(|_| _ = self.b.append_block_param(block, I32));
+        block
+    }
+}
+
+/// Starts a fault, or adds this body's frames to the one that is on its way up.
+extern "C" fn record_failure(
+    context: &mut Context,
+    site: usize,
+    first: i64,
+    second: i64,
+    entity: i64,
+    body: usize,
+) -> u64 {
+    let passing = context.fault.take();
+    let sites = &context.code().notes(body).expect("this body is running").sites;
+    let (problem, span, frame) = sites.checks[site];
+    let mut fault = passing.unwrap_or_else(|| Fault::from(problem.describe(context.world(), [first, second])));
+    let callers = std::iter::successors(Some((span, frame)), |&(_, frame)| sites.frames[frame].1);
+    let said_already = usize::from(problem == Problem::InLoop && !fault.0.stack.is_empty());
+    fault.0.stack.extend(callers.skip(said_already).map(|(span, frame)| (sites.frames[frame].0, span)));
+    fault.0.entity = fault.0.entity.or((entity >= 0).then_some(entity as i32));
+    context.report(Err(fault))
+}

@@ -1,0 +1,163 @@
+//! Native code through Cranelift.
+//!
+//! A *body* is a function, or a query loop that can run on threads. Bodies call each other through a table, whose
+//! entries start as a stub that generates the body. So a game starts before most of its code exists.
+
+mod arithmetic;
+mod calls;
+mod conditions;
+mod crowds;
+mod entities;
+mod expressions;
+mod failures;
+mod filters;
+mod flow;
+mod locals;
+mod memory;
+mod objects;
+mod places;
+mod plan;
+mod problems;
+mod queries;
+mod statements;
+mod support;
+mod translator;
+
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{Module, default_libcall_names};
+use ludic_compiler::ir::Role;
+
+use crate::fault::{Outcome, fail};
+use crate::limits::MAX_FRAME_BYTES;
+use crate::sim::Context;
+use crate::world::Shape;
+use plan::Plan;
+use translator::Notes;
+
+/// A body takes the context and this many words directly, and any more through the context.
+pub const REGISTER_ARGS: usize = 5;
+
+type Entry = unsafe extern "C" fn(*mut Context, u64, u64, u64, u64, u64) -> u64;
+
+pub struct Code {
+    shape: Arc<Shape>,
+    plan: Plan,
+    isa: OwnedTargetIsa,
+    /// The address of each body: the functions, then the loops.
+    table: Box<[AtomicUsize]>,
+    bodies: Box<[OnceLock<Result<Notes, String>>]>,
+    module: Mutex<ManuallyDrop<JITModule>>,
+    warming: AtomicBool,
+}
+
+impl Code {
+    pub fn new(shape: Arc<Shape>, optimise: bool) -> Self {
+        let mut flags = settings::builder();
+        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+        let level = if optimise { "speed" } else { "none" };
+        for (name, value) in [("opt_level", level), ("enable_verifier", verify), ("unwind_info", "false")] {
+            flags.set(name, value).expect("Cranelift has this setting");
+        }
+        let native = cranelift_native::builder().expect("Cranelift supports this processor");
+        let isa = native.finish(settings::Flags::new(flags)).expect("the settings suit this processor");
+        let count = shape.ir.functions.len() + shape.ir.loops.len();
+        Self {
+            plan: Plan::of(&shape.ir, optimise),
+            module: Mutex::new(ManuallyDrop::new(JITModule::new(JITBuilder::with_isa(
+                isa.clone(),
+                default_libcall_names(),
+            )))),
+            table: (0..count).map(|_| AtomicUsize::new(generate_and_call as *const () as usize)).collect(),
+            bodies: (0..count).map(|_| OnceLock::new()).collect(),
+            warming: AtomicBool::new(false),
+            shape,
+            isa,
+        }
+    }
+
+    /// The code of a body, generated now if need be.
+    #[inline]
+    pub fn entry(&self, body: usize) -> Outcome<Entry> {
+        self.notes(body)?;
+        // SAFETY: the table now holds the body's finished code, and every body has this signature.
+        Ok(unsafe { std::mem::transmute::<usize, Entry>(self.table[body].load(Ordering::Acquire)) })
+    }
+
+    /// True for the first caller only.
+    pub fn claim_warm_up(&self) -> bool {
+        !self.warming.swap(true, Ordering::Relaxed)
+    }
+
+    /// Generates everything that the schedule can reach, nearest first, while `wanted` holds.
+    pub fn warm_up(&self, wanted: impl Fn() -> bool) {
+        let mut queue: indexmap::IndexSet<_> = self.shape.ir.schedule.iter().map(|item| item.function.0).collect();
+        let mut next = 0;
+        while let Some(&body) = queue.get_index(next).filter(|_| wanted()) {
+            queue.extend(self.notes(body).into_iter().flat_map(|notes| &notes.callees));
+            next += 1;
+        }
+    }
+
+    #[inline]
+    fn notes(&self, body: usize) -> Outcome<&Notes> {
+        match self.bodies[body].get_or_init(|| self.generate(body)) {
+            Ok(notes) => Ok(notes),
+            Err(cause) => fail!("`{}` cannot be compiled: {cause}", self.name(body)),
+        }
+    }
+
+    fn generate(&self, body: usize) -> Result<Notes, String> {
+        let (function, notes) = translator::translate(self, body);
+        let signature = function.signature.clone();
+        let mut compilation = cranelift_codegen::Context::for_function(function);
+        let compiled = compilation
+            .compile(&*self.isa, &mut ControlPlane::default())
+            .map_err(|error| format!("{:?}", error.inner))?;
+        if compiled.buffer.frame_layout().is_some_and(|frame| frame.frame_to_fp_offset > MAX_FRAME_BYTES) {
+            return Err("it has too many values in use at once; split it up".into());
+        }
+        let mut module = self.module.lock().expect("nothing panics under this lock");
+        let mut define = || -> Result<_, Box<cranelift_module::ModuleError>> {
+            let id = module.declare_anonymous_function(&signature)?;
+            module.define_function_bytes(id, 64, compiled.code_buffer(), &[])?;
+            module.finalize_definitions()?;
+            Ok(module.get_finalized_function(id))
+        };
+        let address = define().map_err(|error| error.to_string())?;
+        support::tell_profiler(address, compiled.code_buffer().len(), || self.name(body));
+        self.table[body].store(address as usize, Ordering::Release);
+        Ok(notes)
+    }
+
+    fn name(&self, body: usize) -> String {
+        let ir = &self.shape.ir;
+        match body.checked_sub(ir.functions.len()) {
+            Some(index) => format!("{} (loop {index})", ir[ir.loops[index].function].name),
+            None if matches!(ir.functions[body].role, Role::Emitter(_)) => format!("emit {}", ir.functions[body].name),
+            None => ir.functions[body].name.clone(),
+        }
+    }
+}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        let module = self.module.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
+        // SAFETY: every `Sim` holds its program, so none of this code is running. A plain drop would leak it.
+        unsafe { ManuallyDrop::take(module).free_memory() }
+    }
+}
+
+extern "C" fn generate_and_call(context: &mut Context, a: u64, b: u64, c: u64, d: u64, e: u64) -> u64 {
+    match context.code().entry(context.callee as usize) {
+        // SAFETY: the caller meant these arguments for this body.
+        Ok(entry) => unsafe { entry(context, a, b, c, d, e) },
+        Err(fault) => context.report(Err(fault)),
+    }
+}

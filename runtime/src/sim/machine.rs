@@ -1,0 +1,92 @@
+//! A world, and everything around it that is not world state.
+
+use crate::builtins::Crowds;
+use crate::fault::Outcome;
+use crate::world::World;
+use crate::{Draw, Options, Program};
+
+use super::parallel::Workers;
+use super::roots::Roots;
+
+pub struct Machine {
+    pub program: Program,
+    pub world: World,
+    pub workers: Workers,
+    pub crowds: Crowds,
+    pub roots: Roots,
+    pub draws: Vec<Draw>,
+    pub screen_size: Option<[i32; 2]>,
+    pub output: Vec<Output>,
+    pub sink: Option<Box<dyn FnMut(Output) + Send>>,
+    pub watcher: Option<Box<dyn FnMut(Option<usize>) + Send>>,
+    pub has_quit: bool,
+    /// Whether an `entry` or test is running.
+    pub in_script: bool,
+    /// Whether the runtime has called script code, which may then not step.
+    pub in_system: bool,
+    pub script_frames: u32,
+    /// The entities that `@Trace` functions run for.
+    pub traced: Vec<crate::Entity>,
+}
+
+/// Something that a game hands to its host.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Output {
+    Print {
+        frame: i32,
+        text: String,
+    },
+    /// The game called `save(slot)`.
+    Save {
+        frame: i32,
+        slot: String,
+    },
+    /// The game called `load(slot)`.
+    Load {
+        frame: i32,
+        slot: String,
+    },
+}
+
+impl Machine {
+    pub fn new(program: Program, options: &Options) -> Outcome<Self> {
+        Ok(Self {
+            world: World::new(program.0.shape.clone(), options.seed, options.simd)?,
+            program,
+            workers: Workers::new(options.threads),
+            crowds: Crowds::new(options.simd),
+            roots: Roots::default(),
+            draws: Vec::new(),
+            screen_size: None,
+            output: Vec::new(),
+            sink: None,
+            watcher: None,
+            has_quit: false,
+            in_script: false,
+            in_system: false,
+            script_frames: 0,
+            traced: Vec::new(),
+        })
+    }
+
+    pub fn send(&mut self, output: Output) {
+        match &mut self.sink {
+            Some(sink) => sink(output),
+            None => self.output.push(output),
+        }
+    }
+
+    pub fn watch(&mut self, item: Option<usize>) {
+        if let Some(watcher) = &mut self.watcher {
+            watcher(item);
+        }
+    }
+}
+
+impl Output {
+    pub fn frame(&self) -> i32 {
+        match self {
+            Output::Print { frame, .. } | Output::Save { frame, .. } | Output::Load { frame, .. } => *frame,
+        }
+    }
+}

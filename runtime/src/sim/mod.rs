@@ -1,0 +1,197 @@
+//! One running game: the host's side of it.
+
+mod context;
+mod frame;
+mod machine;
+mod parallel;
+mod roots;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use bytemuck::Pod;
+use ludic_compiler::ir::{FunctionId, Role};
+use ludic_kernels::spatial::SimdLevel;
+
+pub(crate) use context::{Context, OVER_BUDGET};
+pub(crate) use machine::Machine;
+pub use machine::Output;
+pub(crate) use parallel::run_loop;
+pub(crate) use roots::SNAPSHOT_ROOT;
+
+use crate::fault::{Fault, Outcome};
+use crate::limits::STACK_BYTES;
+use crate::world::region::Region;
+use crate::{Draw, Field, Program, RuntimeError, Snapshot};
+
+/// A world, and the program that runs on it.
+pub struct Sim {
+    context: Context,
+    /// Generated code runs here, so that deep recursion does not depend on the host's own stack.
+    stack: Region,
+    /// After an error the world is half-way through a frame, and only a restore mends it.
+    failure: Option<RuntimeError>,
+}
+
+/// None of these but the seed can change a result.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub seed: u64,
+    /// 0 is one for each core.
+    pub threads: usize,
+    pub simd: SimdLevel,
+}
+
+impl Sim {
+    pub fn new(program: &Program, options: Options) -> Result<Self, RuntimeError> {
+        let build = || -> Outcome<Self> {
+            let context = Context::owning(Machine::new(program.clone(), &options)?);
+            Ok(Self { context, stack: Region::reserve(STACK_BYTES)?, failure: None })
+        };
+        let sim = build().map_err(|fault| RuntimeError::new(program, 0, *fault.0))?;
+        sim.check_externs().map_err(|fault| RuntimeError::new(program, 0, *fault.0))?;
+        Ok(sim)
+    }
+
+    /// Boots for the frame loop: initialisers, `@OnLoad` and phase `Start`.
+    pub fn start(&mut self) -> Result<(), RuntimeError> {
+        self.program().warm_up_in_background();
+        self.run(|context| context.boot().and_then(|()| context.start()))
+    }
+
+    /// Runs one frame, from `Input` to `Render`.
+    pub fn step(&mut self) -> Result<(), RuntimeError> {
+        self.run(|context| context.frame(true))
+    }
+
+    /// Runs the `@OnQuit` handlers.
+    pub fn finish(&mut self) -> Result<(), RuntimeError> {
+        self.run(Context::finish)
+    }
+
+    /// Boots a new `Sim` and runs the program's `entry`, if it has one.
+    pub fn run_entry(&mut self) -> Result<(), RuntimeError> {
+        self.program().ir().entry.map_or(Ok(()), |entry| self.run(|context| context.script(entry)))
+    }
+
+    /// Boots a new `Sim` and runs one of the program's tests.
+    pub fn run_test(&mut self, index: usize) -> Result<(), RuntimeError> {
+        let test = self.program().ir().tests[index].function;
+        self.run(|context| context.script(test))
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.context.machine().program
+    }
+
+    pub fn has_quit(&self) -> bool {
+        self.context.machine().has_quit
+    }
+
+    /// The number of the frame that runs next, from 0.
+    pub fn frame(&self) -> i32 {
+        self.context.world().header().frame
+    }
+
+    /// A hash of the whole world, the same on every machine.
+    pub fn checksum(&mut self) -> i64 {
+        self.context.world().checksum()
+    }
+
+    /// What the game has printed or asked for since the last call.
+    pub fn take_output(&mut self) -> Vec<Output> {
+        std::mem::take(&mut self.context.machine_mut().output)
+    }
+
+    /// Hands each output to `sink` as it happens, instead of collecting it.
+    pub fn stream_output(&mut self, sink: impl FnMut(Output) + Send + 'static) {
+        self.context.machine_mut().sink = Some(Box::new(sink));
+    }
+
+    /// Calls `watcher` with an item's index in the schedule before it runs, and with `None` after.
+    pub fn watch_systems(&mut self, watcher: impl FnMut(Option<usize>) + Send + 'static) {
+        self.context.machine_mut().watcher = Some(Box::new(watcher));
+    }
+
+    pub fn set_key(&mut self, player: usize, key: i32, down: bool) {
+        self.context.world_mut().input.set_key(player as i32, key, down);
+    }
+
+    /// In world pixels.
+    pub fn set_pointer(&mut self, player: usize, x: i32, y: i32) {
+        self.context.world_mut().input.set_pointer(player as i32, [x, y]);
+    }
+
+    /// What the last frame drew.
+    pub fn draw_list(&self) -> &[Draw] {
+        &self.context.machine().draws
+    }
+
+    /// What the game last gave to `Screen.size`.
+    pub fn screen_size(&self) -> Option<[i32; 2]> {
+        self.context.machine().screen_size
+    }
+
+    pub fn snapshot(&mut self) -> Snapshot {
+        let mut snapshot = Snapshot::default();
+        self.snapshot_into(&mut snapshot);
+        snapshot
+    }
+
+    /// Like [`Self::snapshot`], but it reuses the memory of an old one.
+    pub fn snapshot_into(&mut self, into: &mut Snapshot) {
+        self.context.world().save(into);
+    }
+
+    /// Goes back, or forward, to a snapshot.
+    ///
+    /// # Panics
+    /// If the snapshot was taken from another program.
+    pub fn restore(&mut self, from: &Snapshot) {
+        let machine = self.context.machine_mut();
+        machine.world.restore(from, std::iter::empty()).expect("the snapshot must be of this program");
+        machine.output.retain(|output| output.frame() < from.frame());
+        (machine.has_quit, self.failure) = (false, None);
+    }
+
+    /// A field of every entity, by slot. The rows of entities without the property mean nothing.
+    ///
+    /// # Panics
+    /// If `T` is not the size of the field.
+    pub fn column<T: Pod>(&self, field: Field) -> &[T] {
+        let world = self.context.world();
+        let column = world.shape.layout.fields[field.0.0];
+        assert_eq!(column.size, size_of::<T>(), "`{}` has another size", world.shape.ir.field_name(field.0));
+        world.memory.slice(column.column, world.slots())
+    }
+
+    /// Runs script code on the sim's own stack.
+    fn run<T: Default>(&mut self, work: impl FnOnce(&mut Context) -> Outcome<T>) -> Result<T, RuntimeError> {
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        self.context.reset();
+        let guarded = || catch_unwind(AssertUnwindSafe(|| work(&mut self.context)));
+        // SAFETY: the stack is page-aligned and nothing else uses it, and no panic unwinds out of `guarded`.
+        let outcome = unsafe { psm::on_stack(self.stack.start(), STACK_BYTES, guarded) };
+        match outcome.unwrap_or_else(|panic| resume_unwind(panic)) {
+            Ok(value) => Ok(value),
+            Err(Fault(quit)) if quit.message.is_none() => Ok(T::default()),
+            Err(Fault(details)) => {
+                let error = RuntimeError::new(self.program(), self.frame(), *details);
+                Err(self.failure.insert(error).clone())
+            }
+        }
+    }
+
+    fn check_externs(&self) -> Outcome {
+        let mut functions = (0..).map(FunctionId).zip(&self.program().ir().functions);
+        let Some((id, function)) = functions.find(|(_, function)| function.role == Role::Extern { has_body: false })
+        else {
+            return Ok(());
+        };
+        let mut fault =
+            Fault::from(format!("the host supplies no `{}`, and it has no body to stand in", function.name));
+        fault.0.stack.push((id, function.span));
+        Err(fault)
+    }
+}
