@@ -13,6 +13,8 @@ pub struct TileMap {
     glyphs: Vec<u16>,
     /// The wrapping sum of every tile's [`tile_hash`], so that one write updates it in one step.
     content: u64,
+    /// The same sum for each block.
+    blocks: Vec<u64>,
 }
 
 /// The one or two glyphs that block. A number that is no glyph, such as -1, matches nothing.
@@ -33,6 +35,8 @@ impl Walls {
 impl TileMap {
     /// The most tiles along either side.
     pub const MAX_SIDE: u32 = 8192;
+    /// The tiles along a side of the blocks that [`Self::block_hashes`] covers.
+    pub const BLOCK: u32 = 32;
 
     /// A map filled with `glyph`. Sides are cut to [`Self::MAX_SIDE`]; a side of 0 gives no map.
     pub fn new(width: u32, height: u32, glyph: u16) -> Self {
@@ -47,9 +51,17 @@ impl TileMap {
         }
         let (width, height) = (width.min(Self::MAX_SIDE), height.min(Self::MAX_SIDE));
         glyphs.resize((width * height) as usize, SPACE);
-        let hashes = glyphs.iter().enumerate().map(|(at, &glyph)| tile_hash(at, glyph));
-        let content = hashes.fold(0, u64::wrapping_add);
-        Self { width, height, glyphs, content }
+        let across = width.div_ceil(Self::BLOCK) as usize;
+        let mut blocks = vec![0u64; across * height.div_ceil(Self::BLOCK) as usize];
+        for (y, row) in glyphs.chunks(width as usize).enumerate() {
+            let sums = &mut blocks[y / Self::BLOCK as usize * across..];
+            for (x, &glyph) in row.iter().enumerate() {
+                let sum = &mut sums[x / Self::BLOCK as usize];
+                *sum = sum.wrapping_add(tile_hash(y * width as usize + x, glyph));
+            }
+        }
+        let content = blocks.iter().copied().fold(0, u64::wrapping_add);
+        Self { width, height, glyphs, content, blocks }
     }
 
     /// In tiles; 0 with no map.
@@ -104,6 +116,13 @@ impl TileMap {
         self.content ^ mix(u64::from(self.width) << 48 | u64::from(self.height) << 32)
     }
 
+    /// A hash of each square of [`Self::BLOCK`] tiles, row by row: a cache compares them to find
+    /// what has changed, whether by a write or by a rollback.
+    #[inline]
+    pub fn block_hashes(&self) -> &[u64] {
+        &self.blocks
+    }
+
     /// Whether a tile blocks. Outside a map is wall; with no map, everything is open.
     #[inline]
     pub fn blocked(&self, x: i32, y: i32, walls: Walls) -> bool {
@@ -120,6 +139,9 @@ impl TileMap {
         let old = std::mem::replace(&mut self.glyphs[at], glyph);
         let change = tile_hash(at, glyph).wrapping_sub(tile_hash(at, old));
         self.content = self.content.wrapping_add(change);
+        let (x, y) = (at as u32 % self.width / Self::BLOCK, at as u32 / self.width / Self::BLOCK);
+        let block = &mut self.blocks[(y * self.width.div_ceil(Self::BLOCK) + x) as usize];
+        *block = block.wrapping_add(change);
     }
 }
 
