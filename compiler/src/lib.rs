@@ -2,6 +2,7 @@
 
 mod check;
 pub mod effects;
+pub mod index;
 pub mod ir;
 mod load;
 mod render;
@@ -9,6 +10,7 @@ mod schedule;
 mod sources;
 mod suggest;
 
+pub use check::annotation_examples;
 pub use load::{Files, PRELUDE, join_path};
 pub use ludic_syntax::{self as syntax, Diagnostic, FileId, Span};
 pub use render::render;
@@ -29,21 +31,65 @@ pub struct Compilation {
     pub program: Option<ir::Program>,
 }
 
+/// What an editor needs. The index holds whatever could be understood despite the errors.
+pub struct Analysis {
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    pub index: index::Index,
+}
+
 /// Compiles the file `root` and everything that it imports.
 pub fn compile(root: &str, files: &dyn Files, settings: &Settings) -> Compilation {
     let mut diagnostics = Vec::new();
     let loaded = load::load(root, files, &mut diagnostics);
-    let mut program = None;
     // A missing import would make every name in it an error of its own.
-    if loaded.complete {
-        let mut checked = check::check(&loaded, settings, &mut diagnostics);
-        effects::infer(&mut checked);
-        effects::enforce(&checked, &loaded.sources, &mut diagnostics);
-        program = diagnostics.is_empty().then_some(checked);
+    let program = loaded.complete.then(|| check_loaded(&loaded, files, settings, None, &mut diagnostics).program);
+    Compilation {
+        program: program.filter(|_| diagnostics.is_empty()),
+        sources: loaded.sources,
+        diagnostics: tidy(diagnostics),
     }
+}
+
+/// Checks `root` for an editor, with the `test` and `entry` blocks of the game's imported files too.
+///
+/// `cursor` is a file's path, as `files` knows it, and a byte offset in that file.
+pub fn analyse(root: &str, files: &dyn Files, cursor: Option<(&str, u32)>) -> Analysis {
+    let (mut diagnostics, mut knock_on) = (Vec::new(), Vec::new());
+    let loaded = load::load(root, files, &mut diagnostics);
+    let cursor = cursor.and_then(|(path, offset)| {
+        let (file, _) = loaded.sources.iter().find(|(_, file)| file.path == path)?;
+        Some(Span { file, start: offset, end: offset })
+    });
+    let errors = if loaded.complete { &mut diagnostics } else { &mut knock_on };
+    let check = || check_loaded(&loaded, files, &Settings::default(), Some(check::Editor { cursor }), errors).index;
+    let mut index = (!loaded.files.is_empty()).then(check).flatten().unwrap_or_default();
+    index.references.sort_unstable();
+    index.references.dedup();
+    Analysis { sources: loaded.sources, diagnostics: tidy(diagnostics), index }
+}
+
+fn check_loaded(
+    loaded: &load::Loaded,
+    files: &dyn Files,
+    settings: &Settings,
+    editor: Option<check::Editor>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> check::Checked {
+    let mut checked = check::check(loaded, settings, editor, diagnostics);
+    effects::infer(&mut checked.program);
+    effects::enforce(&checked.program, &loaded.sources, diagnostics);
+    if editor.is_none_or(|editor| editor.cursor.is_none()) {
+        load::suggest_imports(&checked.unknown_types, loaded, files, diagnostics);
+    }
+    checked
+}
+
+/// In source order, and only the first for each place: code that is checked twice is wrong twice.
+fn tidy(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    diagnostics.dedup_by(|a, b| a.span == b.span);
-    Compilation { sources: loaded.sources, diagnostics, program }
+    diagnostics.dedup_by_key(|diagnostic| diagnostic.span);
+    diagnostics
 }
 
 /// Runs one level of a recursive walk, on a new stack segment when the current one is nearly full.

@@ -21,9 +21,9 @@ pub enum Site {
     Unknown,
 }
 
-pub struct Rule {
-    pub name: &'static str,
-    pub example: &'static str,
+struct Rule {
+    name: &'static str,
+    example: &'static str,
     sites: &'static [Site],
     arguments: (usize, usize),
 }
@@ -36,7 +36,7 @@ const fn rule(name: &'static str, example: &'static str, sites: &'static [Site],
     Rule { name, example, sites, arguments }
 }
 
-pub const RULES: &[Rule] = &[
+const RULES: &[Rule] = &[
     rule("Requires", "@Requires(Position)", &[Site::Property], (1, ANY)),
     rule("Namespace", "@Namespace(Ai)", &[Site::Function], (1, 1)),
     rule("EngineSystem", "@EngineSystem(Brain, Update)", &[Site::Function], (1, 2)),
@@ -64,8 +64,18 @@ pub const RULES: &[Rule] = &[
     rule("Gathers", "@Gathers(gather_near)", &[Site::Builtin], (1, 1)),
 ];
 
+const OUTSIDE_DIALECT: [(&str, &str); 2] = [
+    ("Public", "a package shares a function with `export`, or by putting it in a namespace"),
+    ("Computed", "write a function in a namespace with the property's name"),
+];
+
+/// The name of each annotation that a game can use, and an example of it.
+pub fn annotation_examples() -> impl Iterator<Item = (&'static str, &'static str)> {
+    RULES.iter().filter(|rule| rule.is_for_games()).map(|rule| (rule.name, rule.example))
+}
+
 impl Rule {
-    pub fn is_for_games(&self) -> bool {
+    fn is_for_games(&self) -> bool {
         self.sites != [Site::Builtin]
     }
 }
@@ -103,13 +113,17 @@ impl<'a> Checker<'a> {
             let Some(rule) = known().find(|rule| rule.name == name) else {
                 let mut error = error!(annotation.name.span, "unknown annotation `@{name}`", "not an annotation");
                 error.help = did_you_mean(name, known().map(|rule| rule.name));
+                if let Some((_, help)) = OUTSIDE_DIALECT.iter().find(|(outside, _)| outside == name) {
+                    error = error!(span, "`@{name}` is not in this dialect of Ludic", "not supported").help(*help);
+                }
                 self.report(error);
                 continue;
             };
             let (example, (fewest, most)) = (rule.example, rule.arguments);
             let queries = matches!(annotation.args, AnnotationArgs::Queries { .. });
             if rule.is_for_games() && !rule.sites.contains(&site) {
-                let sites = rule.sites.iter().map(|site| site.noun()).collect::<Vec<_>>().join(" or ");
+                let sites: Vec<_> = rule.sites.iter().map(|site| site.noun()).collect();
+                let sites = sites.join(" or ").replacen(" or ", ", ", sites.len().saturating_sub(2));
                 self.report(error!(span, "`@{name}` does not belong here", "it goes on {sites}"));
             } else if !(fewest..=most).contains(&arguments(annotation).len()) || queries != (name == "Queries") {
                 self.report(error!(span, "`@{name}` has the wrong arguments", "it is written like `{example}`"));

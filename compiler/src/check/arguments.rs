@@ -1,9 +1,10 @@
 //! Matches the arguments of a call or an `emit` with parameters, and fills in the types of a generic builtin.
 
-use ludic_syntax::Span;
-use ludic_syntax::ast::Arg;
+use ludic_syntax::ast::{self, Arg};
+use ludic_syntax::{Diagnostic, Span};
 
 use super::convert::common_type;
+use super::editor::declared;
 use super::functions::Param;
 use super::{Checker, counted, listed};
 use crate::ir::{Expr, ExprKind, Stmt, Type};
@@ -43,6 +44,14 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Option<Arguments> {
         let first = usize::from(receiver.is_some());
+        for arg in args {
+            let unnamed = if let ast::ExprKind::Name(name) = &arg.value.kind { Some(name) } else { None };
+            let Some(name) = arg.name.as_ref().or(unnamed) else { continue };
+            let offer = |param: &Param| {
+                declared(&format!("{}{}", param.name.text, if arg.name.is_some() { "" } else { ": " }), param.name.span)
+            };
+            self.offer(name, |_| callee.params[first..].iter().map(offer).collect());
+        }
         let Some(slots) = self.slots(callee, first, args, span) else {
             self.skip_arguments(args);
             return None;
@@ -139,7 +148,7 @@ impl<'a> Checker<'a> {
         if missing.peek().is_none() {
             return Some(slots);
         }
-        if !args.iter().any(|arg| matches!(arg.value.kind, ludic_syntax::ast::ExprKind::Error)) {
+        if !args.iter().any(|arg| matches!(arg.value.kind, ast::ExprKind::Error)) {
             let missing = listed(missing.map(|(param, _)| param.name.text.as_str()));
             let error = error!(span, "this call to `{owner}` lacks {missing}", "too few arguments");
             self.report(self.with_declaration(error.help(self.usage(callee, first)), callee.declared));
@@ -156,7 +165,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Points at a declaration too, unless it is a builtin's, whose source would only distract.
-    fn with_declaration(&self, error: ludic_syntax::Diagnostic, declared: Span) -> ludic_syntax::Diagnostic {
+    fn with_declaration(&self, error: Diagnostic, declared: Span) -> Diagnostic {
         let builtin = self.loaded.files[declared.file.0 as usize].unit == UnitId::PRELUDE;
         if builtin { error } else { error.related(declared, "declared here") }
     }

@@ -148,6 +148,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn name_local(&mut self, local: LocalId, name: &'a Name, access: Access) {
         self.body.access[local.0] = access;
+        self.describe_local(name, &self.body.locals[local.0].ty.clone());
         self.body.bind(&name.text, name.span, self.body.read(local, name.span));
     }
 

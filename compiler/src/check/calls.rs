@@ -47,6 +47,7 @@ impl<'a> Checker<'a> {
     }
 
     fn call_declared(&mut self, declaration: usize, receiver: Option<Expr>, args: &'a [Arg], span: Span) -> Expr {
+        self.note_call(self.functions[declaration].written.name.span, args, span);
         if let Some(lowered) = self.special_on_syntax(declaration, args, span) {
             return lowered;
         }

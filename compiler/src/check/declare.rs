@@ -51,7 +51,8 @@ impl<'a> Checker<'a> {
             self.report(error.help("move this to the top level of the file"));
         }
         if let ItemKind::Namespace { name, items: members } = &item.kind {
-            self.names.namespaces.insert(&name.text);
+            self.enter_namespace(name, !item.doc.is_empty());
+            items.push(Placed { item, scope, order: items.len(), symbol: None, internal });
             let scope = Scope { namespace: &name.text, ..scope };
             return members.iter().for_each(|member| with_stack(|| self.flatten(member, scope, internal, items)));
         }
@@ -109,14 +110,14 @@ impl<'a> Checker<'a> {
         let (member, public) = (without_prefix(name, &namespace.text), !placed.internal);
         let scope = Scope { namespace: &namespace.text, ..placed.scope };
         self.body.scope = scope;
-        self.names.namespaces.insert(scope.namespace);
+        self.enter_namespace(namespace, false);
         let symbol = Symbol::Function(self.declare_function(placed.item, function, member, public));
         self.enter_name(scope, member, Declared { symbol, unit: scope.unit, public, span: name.span });
         symbol
     }
 }
 
-fn is_public(placed: &Placed) -> bool {
+pub fn is_public(placed: &Placed) -> bool {
     let private_by_default = matches!(placed.item.kind, ItemKind::Function(_) | ItemKind::Binding(_))
         && placed.scope.namespace.is_empty()
         && placed.scope.unit != UnitId::PRELUDE;

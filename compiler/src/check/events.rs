@@ -35,6 +35,7 @@ impl<'a> Checker<'a> {
             return broken(span);
         };
         let (params, declared) = (self.event_fields(event), self.events[event.0].name.span);
+        self.note_call(declared, args, span);
         let callee = Callee { name: &name.text, declared, params: &params, noun: "field", takes_views: false };
         let Some(Arguments { mut before, values, .. }) = self.arguments(&callee, None, args, span) else {
             return broken(span);

@@ -11,6 +11,7 @@ use super::{Checker, Scope};
 use crate::ir::{
     EventId, Expr, FunctionId, GlobalId, ItemKind, LocalId, ModelId, Op, PropertyId, Role, Set, Stmt, Test, Type,
 };
+use crate::load::UnitId;
 
 pub struct Handler<'a> {
     pub name: &'a Name,
@@ -281,7 +282,11 @@ impl<'a> Checker<'a> {
             self.body.scope = scope;
             match &item.kind {
                 Written::DisableSystem(name) => self.remove_system(name),
-                _ if item.span.file != FileId(0) => {}
+                Written::Entry(body) | Written::Test { body, .. } if item.span.file != FileId(0) => {
+                    if self.index.is_some() && scope.unit == UnitId::GAME {
+                        self.runnable(String::new(), item.span, scope, body);
+                    }
+                }
                 Written::Entry(body) => {
                     let span = Span { end: body.span.start, ..item.span };
                     let entry = self.runnable("entry".into(), span, scope, body);

@@ -180,6 +180,7 @@ impl<'a> Checker<'a> {
         let after = self.scoped(|this| {
             for (index, name) in names.iter().enumerate() {
                 let property = selection.bound.get(index).and_then(|bound| bound.1).filter(|_| fits);
+                this.describe_local(name, &property.map_or(Type::Error, Type::View));
                 this.bind_view(&name.text, name.span, property);
             }
             filter.into_iter().for_each(|filter| split_terms(this.condition(filter), &mut selection.query.filters));

@@ -6,6 +6,7 @@ use ludic_syntax::ast::{self, BinaryOp, Block, Item, ItemKind, Name, State, Term
 
 use super::assign::{read, with_operands};
 use super::convert::convert;
+use super::editor::declared;
 use super::handlers::{Handler, Hook, queries};
 use super::names::Symbol;
 use super::{Checker, broken};
@@ -49,6 +50,14 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn become_state(&mut self, name: &Name, span: Span) -> Option<Stmt> {
+        self.offer(name, |this| {
+            this.body
+                .states
+                .iter()
+                .flat_map(|states| &states.numbers)
+                .map(|(name, state)| declared(name, state.0))
+                .collect()
+        });
         if self.body.in_state_hook && self.body.states.is_none() {
             let error = error!(span, "`become` inside a hook", "the state is changing already");
             self.report(error.help("move it into the state's body"));
@@ -65,7 +74,7 @@ impl<'a> Checker<'a> {
             if let Some(variant) = if let Type::Enum(id) = ty { self.variant(id, name) } else { None } {
                 return Some(Stmt::Assign(place?, variant, span));
             }
-            self.report_missing("machine", "state", name, |_| known);
+            self.report_missing("", "state", name, |_| known);
             return None;
         };
         let place = states.place.clone();
@@ -142,12 +151,9 @@ impl<'a> Checker<'a> {
         let hooks = states.iter().any(|state| state.on_enter.is_some() || state.on_exit.is_some()).then(|| {
             let exit = self.reserve(text.clone(), *span, Role::Written, [("self", Type::Entity)], Type::Void);
             self.hooks.entry(Hook::Detach(property)).or_default().insert(0, exit);
+            let ty = self.field_type(field);
             let inside = self.add_hidden_field(property, format!("{text} inside"), Type::Bool, *span);
-            Hooks {
-                inside,
-                entered: self.add_hidden_field(property, format!("{text} entered"), Type::Int, *span),
-                exit,
-            }
+            Hooks { inside, entered: self.add_hidden_field(property, format!("{text} entered"), ty, *span), exit }
         });
         Some(Machine { property, field, hooks })
     }
@@ -217,8 +223,7 @@ impl<'a> Checker<'a> {
         let read = |field| {
             Expr::read(Place::field(self.own_view(machine.property, span), field), self.program[field].ty.clone(), span)
         };
-        read(hooks.inside)
-            .test(BinaryOp::And, read(hooks.entered).test(BinaryOp::Eq, convert(read(machine.field), &Type::Int)))
+        read(hooks.inside).test(BinaryOp::And, read(hooks.entered).test(BinaryOp::Eq, read(machine.field)))
     }
 
     fn exit_state(&mut self, machine: Machine, hooks: Hooks, states: &'a [State]) -> Vec<Stmt> {
@@ -231,7 +236,7 @@ impl<'a> Checker<'a> {
     fn settle_state(&mut self, machine: Machine, hooks: Hooks, states: &'a [State]) -> Vec<Stmt> {
         let span = self.program[hooks.exit].span;
         let entity = self.body.read(LocalId(0), span);
-        let current = convert(self.own_field(machine.field, span).1, &Type::Int);
+        let current = self.own_field(machine.field, span).1;
         let enter = vec![
             Stmt::Assign(self.own_field(hooks.entered, span).0, current, span),
             Stmt::Assign(self.own_field(hooks.inside, span).0, Expr::bool(true, span), span),

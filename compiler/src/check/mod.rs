@@ -18,6 +18,8 @@ mod branches;
 mod calls;
 mod convert;
 mod declare;
+mod describe;
+mod editor;
 mod entities;
 mod events;
 mod expr;
@@ -38,17 +40,39 @@ mod stmt;
 mod types;
 mod values;
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use ludic_syntax::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use annotations::annotation_examples;
+
 use crate::Settings;
+use crate::index::Index;
 use crate::ir::{Expr, FieldId, FunctionId, Program, PropertyId, Type};
 use crate::load::{Loaded, UnitId};
 
-pub fn check(loaded: &Loaded, settings: &Settings, diagnostics: &mut Vec<Diagnostic>) -> Program {
-    let mut checker = Checker::new(loaded, settings, diagnostics);
+/// Asks for an index.
+#[derive(Clone, Copy)]
+pub struct Editor {
+    pub cursor: Option<Span>,
+}
+
+pub struct Checked {
+    pub program: Program,
+    pub index: Option<Index>,
+    /// Unknown names that start with a capital, as those of a package that is not imported would.
+    pub unknown_types: Vec<Span>,
+}
+
+pub fn check(
+    loaded: &Loaded,
+    settings: &Settings,
+    editor: Option<Editor>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Checked {
+    let mut checker = Checker::new(loaded, settings, editor, diagnostics);
     let items = checker.declare_all();
     checker.link_properties_and_models();
     checker.link_handlers(&items);
@@ -59,7 +83,10 @@ pub fn check(loaded: &Loaded, settings: &Settings, diagnostics: &mut Vec<Diagnos
     checker.generate_for_host();
     checker.finish_functions();
     checker.arrange_schedule();
-    checker.program
+    if editor.is_some() {
+        checker.describe_all(&items);
+    }
+    Checked { program: checker.program, index: checker.index, unknown_types: checker.unknown_types.into_inner() }
 }
 
 struct Checker<'a> {
@@ -88,6 +115,9 @@ struct Checker<'a> {
     /// Functions whose result depends on their arguments alone, which a constant may therefore call.
     timeless: FxHashSet<FunctionId>,
     body: body::Body<'a>,
+    index: Option<Index>,
+    cursor: Option<Span>,
+    unknown_types: RefCell<Vec<Span>>,
 }
 
 /// Where a piece of source stands, which decides the names that it sees.
@@ -108,7 +138,12 @@ enum Lazy<T> {
 }
 
 impl<'a> Checker<'a> {
-    fn new(loaded: &'a Loaded, settings: &'a Settings, diagnostics: &'a mut Vec<Diagnostic>) -> Self {
+    fn new(
+        loaded: &'a Loaded,
+        settings: &'a Settings,
+        editor: Option<Editor>,
+        diagnostics: &'a mut Vec<Diagnostic>,
+    ) -> Self {
         Self {
             loaded,
             settings,
@@ -131,6 +166,9 @@ impl<'a> Checker<'a> {
             unfinished: VecDeque::new(),
             timeless: FxHashSet::default(),
             body: body::Body::new(Scope::PRELUDE),
+            index: editor.map(|_| Index::default()),
+            cursor: editor.and_then(|editor| editor.cursor),
+            unknown_types: RefCell::default(),
         }
     }
 

@@ -16,9 +16,15 @@ const ERRORS_WITH_SUGGESTIONS: usize = 200;
 pub struct Names<'a> {
     /// By namespace, which is empty at the top level, and name.
     pub table: FxHashMap<(&'a str, &'a str), Vec<Declared>>,
-    pub namespaces: FxHashSet<&'a str>,
+    pub namespaces: FxHashMap<&'a str, Namespace>,
     /// The names that functions and globals have in the program.
     taken: FxHashSet<String>,
+}
+
+/// The first of a namespace's declarations that has a doc comment, or else the first of all.
+pub struct Namespace {
+    pub span: Span,
+    documented: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -72,6 +78,13 @@ impl<'a> Checker<'a> {
         }
         if let Some(old) = clash.filter(|old| old.symbol != Symbol::Broken && new.symbol != Symbol::Broken) {
             self.report_clash(&qualified(scope.namespace, name), new.span, old.span);
+        }
+    }
+
+    pub(super) fn enter_namespace(&mut self, name: &'a Name, documented: bool) {
+        let known = self.names.namespaces.entry(&name.text).or_insert(Namespace { span: name.span, documented });
+        if documented && !known.documented {
+            *known = Namespace { span: name.span, documented };
         }
     }
 
@@ -132,6 +145,7 @@ impl<'a> Checker<'a> {
     /// What `pick` makes of `name`, or an error that says it is no `noun`.
     pub(super) fn expect<T>(&mut self, name: &Name, noun: &str, pick: impl Fn(Symbol) -> Option<T>) -> Option<T> {
         let wanted = |symbol| pick(symbol).is_some();
+        self.offer(name, |this| this.offers_in("", wanted));
         if let Some(found) = self.find(&name.text, wanted) {
             self.refer(name.span, found.span);
             return pick(found.symbol);
@@ -172,9 +186,12 @@ impl<'a> Checker<'a> {
         }
         let mut error = error!(name.span, "unknown {noun} `{text}`", "not found");
         if self.may_suggest() {
+            if text.starts_with(char::is_uppercase) {
+                self.unknown_types.borrow_mut().push(name.span);
+            }
             let near = self.members("", &wanted).chain(self.members(self.body.scope.namespace, &wanted));
             let in_namespace = |namespace: &&&str| self.find_in(namespace, text, &wanted).is_some();
-            let namespace = self.names.namespaces.iter().filter(in_namespace).min();
+            let namespace = self.names.namespaces.keys().filter(in_namespace).min();
             error.help = did_you_mean(text, near.chain(others.iter().copied()))
                 .or_else(|| namespace.map(|namespace| format!("did you mean `{namespace}.{text}`?")));
         }
@@ -206,6 +223,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Reports that `owner` has no `noun` called `name`, and offers the nearest of those that it has, or all of them.
+    /// A machine has no name to give as the owner.
     pub(super) fn report_missing(
         &mut self,
         owner: &str,
@@ -214,7 +232,8 @@ impl<'a> Checker<'a> {
         known: impl FnOnce(&Self) -> Vec<&str>,
     ) {
         let text = &name.text;
-        let mut error = error!(name.span, "`{owner}` has no {noun} `{text}`", "unknown {noun}");
+        let owner = if owner.is_empty() { "this machine".into() } else { format!("`{owner}`") };
+        let mut error = error!(name.span, "{owner} has no {noun} `{text}`", "unknown {noun}");
         if self.may_suggest() && !text.is_empty() {
             let known = known(self);
             let all = || (!known.is_empty()).then(|| format!("it has {}", listed(known.iter().copied())));
@@ -225,8 +244,6 @@ impl<'a> Checker<'a> {
             self.report(error);
         }
     }
-
-    pub(super) fn refer(&mut self, _used: Span, _declared: Span) {}
 }
 
 pub fn qualified(namespace: &str, name: &str) -> String {

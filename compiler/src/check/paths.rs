@@ -3,6 +3,7 @@
 use ludic_syntax::Span;
 use ludic_syntax::ast::{self, ExprKind as Written, Name};
 
+use super::editor::words;
 use super::names::{Declared, Symbol};
 use super::{Checker, broken, fold};
 use crate::ir::{Expr, Op, Place, PropertyId, Type};
@@ -46,6 +47,7 @@ impl<'a> Checker<'a> {
 
     fn plain_name(&mut self, name: &'a Name, hint: Option<&Type>, calling: bool) -> Meaning {
         let (text, span) = (name.text.as_str(), name.span);
+        self.offer_values(name, hint);
         if matches!(hint, Some(Type::Property | Type::Error))
             && let Some(Declared { symbol: Symbol::Property(id), span: declared, .. }) = self.find(text, |_| true)
         {
@@ -112,7 +114,7 @@ impl<'a> Checker<'a> {
             Some(_) => Some(format!("name one of its variants after `{text}.`")),
             None if text == "self" => Some("the entity is `self()`".into()),
             None if matches!(text, "Vector" | "IVec2") => Some(format!("write `{text}.make(x, y)`")),
-            None if self.names.namespaces.contains(text) => {
+            None if self.names.namespaces.contains_key(text) => {
                 Some(format!("it is a namespace; name a member after `{text}.`"))
             }
             None => enums.find(has_variant).map(|id| format!("did you mean `{}.{text}`?", self.program.enums[id].name)),
@@ -123,7 +125,8 @@ impl<'a> Checker<'a> {
 
     /// A member of a namespace, an enum or a property's name. `None` when `owner` is a value.
     fn static_member(&mut self, owner: &'a Name, member: &'a Name, calling: bool, span: Span) -> Option<Meaning> {
-        let (text, is_namespace) = (owner.text.as_str(), self.names.namespaces.contains(owner.text.as_str()));
+        let (text, is_namespace) = (owner.text.as_str(), self.names.namespaces.contains_key(owner.text.as_str()));
+        self.offer_values(owner, None);
         let mut bound_property = None;
         if let Some(bound) = self.body.lookup(text) {
             let Type::View(property) = bound.value.ty else { return None };
@@ -132,6 +135,7 @@ impl<'a> Checker<'a> {
             if is_field || self.properties[property.0].name.text != text {
                 return None;
             }
+            self.offer_fields(property, member);
             bound_property = Some(property);
         }
         let found = self.find(text, |symbol| !matches!(symbol, Symbol::Function(_)));
@@ -139,15 +143,16 @@ impl<'a> Checker<'a> {
         match found {
             Some(Declared { symbol: Symbol::Value(_) | Symbol::Broken, .. }) => return None,
             Some(found) => self.refer(owner.span, found.span),
-            None if is_namespace => {}
+            None if is_namespace => self.refer_to_namespace(owner),
             None if self.find(text, |_| true).is_some() => return None,
             None => {
-                let mut near: Vec<_> = self.names.namespaces.iter().copied().filter(|_| self.may_suggest()).collect();
+                let mut near: Vec<_> = self.names.namespaces.keys().copied().filter(|_| self.may_suggest()).collect();
                 near.extend(self.body.bound.iter().take_while(|_| self.may_suggest()).map(|bound| bound.name));
                 let error = self.unknown(owner, "name", |symbol| !matches!(symbol, Symbol::Function(_)), &near);
                 return Some(Meaning::Value(self.fail(error)));
             }
         }
+        self.offer_members(text, symbol, member);
         if let Some(Symbol::Enum(id)) = symbol
             && let Some(variant) = self.variant(id, member)
         {
@@ -206,6 +211,7 @@ impl<'a> Checker<'a> {
             let Some(field) = self.expect_field(property, member) else { return broken(span) };
             return Expr::read(Place::field(owner, field), self.field_type(field), span);
         }
+        self.offer(member, |_| words(owner.ty.lane().iter().flat_map(|_| ["x", "y"])));
         if let (Some(lane), Some(index)) = (owner.ty.lane(), ["x", "y"].iter().position(|name| *name == text)) {
             return fold::op(Op::Lane(index), vec![owner], lane, span);
         }

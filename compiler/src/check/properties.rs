@@ -139,15 +139,15 @@ impl<'a> Checker<'a> {
         for field in (0..self.fields.len()).map(FieldId) {
             self.program[field].ty = self.field_type(field);
             self.program[field].default = self.field_default(field).values.swap_remove(0);
-            for (written, scope) in self.fields[field.0].declarations.clone().into_iter().skip(1) {
+            for (written, _) in self.fields[field.0].declarations.clone().into_iter().skip(1) {
                 self.refer(written.name.span, self.program[field].span);
-                written.ty.iter().for_each(|ty| self.within(scope, |this| this.check_same_type(field, ty)));
             }
         }
         self.program.position = self.position_fields();
     }
 
-    fn check_same_type(&mut self, field: FieldId, written: &'a ast::Type) {
+    /// Reports a declaration that gives the field another type than it has.
+    fn keeps_type(&mut self, field: FieldId, written: &'a ast::Type) -> bool {
         let (ty, first) = (self.field_type_as_written(written), self.field_type(field));
         let becomes_countdown = is_countdown(written) && !self.program[field].countdown;
         if (ty != first || becomes_countdown) && ty != Type::Error && first != Type::Error {
@@ -156,6 +156,7 @@ impl<'a> Checker<'a> {
             let help = "a repeated field only takes a new default; give a new field another name";
             self.report(error.related(self.program[field].span, "first declared here").help(help));
         }
+        ty == first
     }
 
     fn position_fields(&self) -> Option<[FieldId; 2]> {
@@ -181,6 +182,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn expect_field(&mut self, property: PropertyId, name: &Name) -> Option<FieldId> {
         let owner = &self.properties[property.0].name.text;
+        self.offer_fields(property, name);
         if let Some(field) = self.find_field(property, &name.text) {
             self.refer(name.span, self.program[field].span);
             return Some(field);
@@ -214,7 +216,13 @@ impl<'a> Checker<'a> {
 
     pub(super) fn field_default(&mut self, field: FieldId) -> Setting {
         let work = |this: &mut Self| {
-            let mut latest_first = this.fields[field.0].declarations.iter().rev();
+            let mut sound = this.fields[field.0].declarations.clone();
+            if sound.len() > 1 {
+                sound.retain(|&(written, scope)| {
+                    written.ty.as_ref().is_none_or(|ty| this.within(scope, |this| this.keeps_type(field, ty)))
+                });
+            }
+            let mut latest_first = sound.iter().rev();
             match latest_first.find_map(|&(written, scope)| Some((&written.name, written.default.as_ref()?, scope))) {
                 Some((name, value, scope)) => this.within(scope, |this| {
                     let setting = this.setting(field, value);

@@ -4,6 +4,7 @@ use ludic_syntax::Span;
 use ludic_syntax::ast::{ItemKind as Written, Name};
 
 use super::annotations;
+use super::editor::{declared, words};
 use super::handlers::{Handler, Trigger};
 use super::names::Symbol;
 use super::{Checker, listed};
@@ -38,6 +39,9 @@ impl<'a> Checker<'a> {
 
     fn expect_handler(&mut self, name: &Name, noun: &str) -> Option<usize> {
         let text = &name.text;
+        self.offer(name, |this| {
+            this.handlers.iter().map(|handler| declared(&handler.name.text, handler.name.span)).collect()
+        });
         if let Some(index) = self.find_handler(text) {
             self.refer(name.span, self.handlers[index].name.span);
             return Some(index);
@@ -171,6 +175,7 @@ impl<'a> Checker<'a> {
             }
         };
         let starts = annotations::find(&item.annotations, "OnStart").is_some();
+        written.into_iter().for_each(|name| self.offer(name, |_| words(Phase::ALL)));
         let Some(Name { text, span }) = written else { return if starts { Phase::Start } else { Phase::Update } };
         let names = Phase::ALL.map(|phase| phase.to_string());
         let phase = names.iter().position(|name| name == text).map(|position| Phase::ALL[position]);

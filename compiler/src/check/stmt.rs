@@ -65,6 +65,7 @@ impl<'a> Checker<'a> {
             (written, ty) => self.initial(written.as_ref(), ty, name.span),
         };
         if binding.kind == BindingKind::Const && self.require_constant(&value) && value.is_constant() {
+            self.describe_local(name, &value.ty);
             return self.body.bind(&name.text, name.span, value);
         }
         let access = if binding.kind == BindingKind::Var { Access::Assignable } else { Access::Let(name.span) };

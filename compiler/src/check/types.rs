@@ -6,6 +6,7 @@ use ludic_syntax::Span;
 use ludic_syntax::ast::{self, Name, TypeKind};
 
 use super::Checker;
+use super::editor::words;
 use super::names::Symbol;
 use crate::ir::{Signature, Type};
 use crate::with_stack;
@@ -96,6 +97,9 @@ impl<'a> Checker<'a> {
             return ty.clone();
         }
         let is_type = |symbol| matches!(symbol, Symbol::Property(_) | Symbol::Enum(_));
+        self.offer(name, |this| {
+            [words(BUILT_IN.map(|(spelling, _)| spelling)), words(["countdown"]), this.offers_in("", is_type)].concat()
+        });
         if let Some(found) = self.find(&name.text, is_type) {
             self.refer(name.span, found.span);
             return match found.symbol {
@@ -108,7 +112,11 @@ impl<'a> Checker<'a> {
             return ty.clone();
         }
         let mut error = self.unknown(name, "type", is_type, &BUILT_IN.map(|(spelling, _)| spelling));
-        if name.text == "countdown" {
+        if matches!(name.text.as_str(), "float" | "double" | "f32" | "f64") {
+            let text = &name.text;
+            error = error!(name.span, "`{text}` is not in this dialect of Ludic", "not supported")
+                .help("use `fixed`, which gives the same bits on every machine");
+        } else if name.text == "countdown" {
             error =
                 error!(name.span, "only a field of a property can be a `countdown`", "not a field").help("use `int`");
         } else if self.find(&name.text, |symbol| matches!(symbol, Symbol::Model(_))).is_some() {

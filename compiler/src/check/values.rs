@@ -161,7 +161,7 @@ impl<'a> Checker<'a> {
         self.once(|this| &mut this.values[index].written_type, work).flatten()
     }
 
-    fn initial_value(&mut self, index: usize) -> Expr {
+    pub(super) fn initial_value(&mut self, index: usize) -> Expr {
         let ValueDecl { binding, scope, .. } = self.values[index];
         let work = |this: &mut Self| this.within(scope, |this| this.check_initialiser(index));
         self.once(|this| &mut this.values[index].value, work).unwrap_or_else(|| {

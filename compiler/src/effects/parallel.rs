@@ -22,7 +22,7 @@ fn shared_state(program: &Program, query: &Query, effects: &Effects) -> Option<(
     let written: FxHashSet<FieldId> = effects.iter().filter_map(written).collect();
     let moves = program.position.iter().flatten().any(|field| written.contains(field));
     let joins = effects.iter().any(|(effect, _)| matches!(effect, Effect::JoinCrowd(_)));
-    effects.iter().find_map(|(effect, span)| {
+    let obstacles = effects.iter().filter_map(|(effect, span)| {
         let circumstance = match effect {
             Effect::Write(_, whose) | Effect::JoinCrowd(whose) if whose != own => " for another entity",
             Effect::Read(field, whose) if whose != own && written.contains(&field) => {
@@ -35,8 +35,11 @@ fn shared_state(program: &Program, query: &Query, effects: &Effects) -> Option<(
             Effect::WriteGlobal(_) | Effect::WriteHeap(_) => "",
             _ => return None,
         };
-        Some((effect.describe(program) + circumstance, span))
-    })
+        Some((effect, circumstance, span))
+    });
+    // Making a string is usually part of something more telling, such as printing it.
+    let (effect, circumstance, span) = obstacles.min_by_key(|obstacle| obstacle.0 == Effect::Does(Trait::Allocates))?;
+    Some((effect.describe(program) + circumstance, span))
 }
 
 /// Finds a way for one entity's turn to reach the next: an outer local, or leaving the loop.

@@ -3,6 +3,7 @@
 mod files;
 mod imports;
 mod order;
+mod survey;
 
 use ludic_syntax::ast::{self, ItemKind};
 use ludic_syntax::{Diagnostic, FileId, MAX_SOURCE_BYTES, Span};
@@ -10,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use files::{Files, join_path, split_path};
+pub use survey::suggest_imports;
 
 use crate::{Origin, SourceFile, Sources};
 
@@ -53,9 +55,7 @@ pub struct ParsedFile {
 }
 
 pub fn load(root: &str, files: &dyn Files, diagnostics: &mut Vec<Diagnostic>) -> Loaded {
-    let loaded = Loaded { complete: true, ..Loaded::default() };
-    let mut loader = Loader { files, diagnostics, loaded, known: FxHashMap::default(), units: Vec::new() };
-    loader.unit("", "");
+    let mut loader = Loader::new(files, diagnostics);
     match loader.open(root, UnitId::GAME) {
         Ok(Some(_)) => loader.follow_imports(),
         failure => {
@@ -84,9 +84,22 @@ struct Loader<'l> {
     units: Vec<UnitId>,
 }
 
-impl Loader<'_> {
+impl<'l> Loader<'l> {
+    fn new(files: &'l dyn Files, diagnostics: &'l mut Vec<Diagnostic>) -> Self {
+        let loaded = Loaded { complete: true, ..Loaded::default() };
+        let mut loader = Self { files, diagnostics, loaded, known: FxHashMap::default(), units: Vec::new() };
+        loader.unit("", "");
+        loader
+    }
+
     fn follow_imports(&mut self) {
         let prelude = self.import_package(PRELUDE, None, None).expect("the prelude is always installed");
+        self.parse_all();
+        order::arrange(&mut self.loaded, prelude[0]);
+    }
+
+    /// Parses the opened files, and those that they import.
+    fn parse_all(&mut self) {
         while self.loaded.files.len() < self.units.len() {
             let first = self.loaded.files.len();
             self.parse_from(first);
@@ -94,7 +107,6 @@ impl Loader<'_> {
                 self.resolve_imports(FileId(index as u32));
             }
         }
-        order::arrange(&mut self.loaded, prelude[0]);
     }
 
     fn parse_from(&mut self, first: usize) {
