@@ -22,6 +22,8 @@ impl Product {
     }
 
     fn of(program: Program, threads: usize) -> Result<Self> {
+        // Otherwise code would be generated on another thread during the timed frames.
+        program.warm_up();
         let mut sim = Sim::new(&program, Options { seed: 1, threads, ..Default::default() }).map_err(shown)?;
         sim.start().map_err(shown)?;
         Ok(Self { program, sim })

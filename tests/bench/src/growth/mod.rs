@@ -54,13 +54,11 @@ fn compile(lines: u32) -> Result<f64> {
     let unit = include_str!("unit.ludic");
     let copies = 0..lines as usize / unit.lines().count();
     let source: String = copies.map(|copy| unit.replace("_0", &format!("_{copy}"))).collect();
-    first_frame(&source)
+    Ok(timed(|| Product::start("large.ludic", &source, 1)?.step())?.1)
 }
 
 fn cross_map(tiles: u32) -> Result<f64> {
-    first_frame(&with_constants(include_str!("crossing.ludic"), &[("TILES", &tiles)])?)
-}
-
-fn first_frame(source: &str) -> Result<f64> {
-    Ok(timed(|| Product::start("growth.ludic", source, 1)?.step())?.1)
+    let source = with_constants(include_str!("crossing.ludic"), &[("TILES", &tiles)])?;
+    let mut product = Product::start("crossing.ludic", &source, 1)?;
+    Ok(timed(|| product.step())?.1)
 }

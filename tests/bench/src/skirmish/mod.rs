@@ -59,7 +59,7 @@ pub fn run(settings: &Settings, variant: Variant) -> Result<Vec<Target>> {
         let name = if variant == Variant::Settled { "Skirmish" } else { "Scatter" };
         let title = format!("{name}, {npcs} NPCs");
         let rows = Vec::from_iter(results().map(|(side, rounds)| row(side, rounds)));
-        let details = ["p99 ms", "p99 / p50", "allocations", "wander", "chase", "attack", "flee"];
+        let details = ["p50 ms", "p99 ms", "p99 / p50", "allocations", "wander", "chase", "attack", "flee"];
         report::print(&format!("{title}: one frame"), &details, &rows);
         targets.extend(speed_targets(&title, npcs, &rows));
         if let Some((_, rounds)) = results().find(|&(side, _)| side == ONE_THREAD) {
@@ -157,6 +157,7 @@ fn play(fight: &mut dyn Fight) -> Result<Round> {
 
 fn row(side: &'static str, rounds: &[Round]) -> Row {
     let mut details = vec![
+        format!("{:.3}", over(rounds, |round| round.frames.median()).median()),
         format!("{:.3}", over(rounds, |round| round.frames.percentile(99)).median()),
         report::ratio(over(rounds, Round::unevenness).median()),
         format!("{:.2}", over(rounds, |round| round.allocations.mean()).median()),
