@@ -4,12 +4,15 @@
 
 mod builtins;
 mod codegen;
+pub mod container;
 mod error;
 mod fault;
 mod files;
 pub mod limits;
 mod program;
 mod sim;
+mod source;
+pub mod trace;
 mod world;
 
 pub use builtins::{Draw, native_declarations};
@@ -19,5 +22,10 @@ pub use ludic_compiler as compiler;
 pub use ludic_kernels::math::Fixed;
 pub use ludic_kernels::spatial::{SimdLevel, simd_levels};
 pub use program::{Checked, Field, Program, Settings, check};
-pub use sim::{Options, Output, Sim};
+pub use sim::{
+    ActionError, Drops, Ending, Entry, HostAction, LoadError, MemorySlots, Observer, Options, Output, Part, Run, Sim,
+    Slots, Step, Value,
+};
+pub use source::{Source, prelude_fingerprint};
+pub use world::image::{self, Loss};
 pub use world::{Entity, Snapshot};

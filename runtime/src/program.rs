@@ -1,12 +1,13 @@
 //! A compiled game, shared by every simulation of it.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ludic_compiler::{Diagnostic, Files, Sources, ir};
 use ludic_maps::MapFile;
 
 use crate::codegen::Code;
+use crate::source::{Source, Witness};
 use crate::world::{Layout, Shape};
 use crate::{Bundle, CompileError, Folder};
 
@@ -20,6 +21,9 @@ pub(crate) struct Compiled {
     pub sources: Arc<Sources>,
     pub maps: Vec<MapFile>,
     pub code: Code,
+    source: Source,
+    settings: Settings,
+    fingerprint: OnceLock<u64>,
 }
 
 #[derive(Debug, Clone)]
@@ -72,10 +76,12 @@ impl Program {
     }
 
     pub fn compile(root: &str, files: &dyn Files, settings: &Settings) -> Result<Self, CompileError> {
-        let Checked { ir, sources, maps } = check(root, files, settings)?;
+        let witness = Witness::new(files);
+        let Checked { ir, sources, maps } = check(root, &witness, settings)?;
+        let (source, settings, fingerprint) = (witness.into_source(root), settings.clone(), OnceLock::new());
         let shape = Arc::new(Shape { layout: Layout::of(&ir), ir });
         let code = Code::new(shape.clone(), settings.optimise);
-        Ok(Self(Arc::new(Compiled { shape, sources: Arc::new(sources), maps, code })))
+        Ok(Self(Arc::new(Compiled { shape, sources: Arc::new(sources), maps, code, source, settings, fingerprint })))
     }
 
     /// Generates, now, all the code that a frame could call.
@@ -93,6 +99,19 @@ impl Program {
 
     pub fn ir(&self) -> &ir::Program {
         &self.0.shape.ir
+    }
+
+    /// The files that it was compiled from.
+    pub fn source(&self) -> &Source {
+        &self.0.source
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    pub(crate) fn fingerprint(&self) -> u64 {
+        *self.0.fingerprint.get_or_init(|| self.0.source.fingerprint())
     }
 
     pub fn sources(&self) -> &Sources {

@@ -88,6 +88,10 @@ impl Files for Witness<'_> {
     fn display(&self, path: &str) -> String {
         self.files.display(path)
     }
+
+    fn shortest(&self, path: &str) -> String {
+        self.files.shortest(path)
+    }
 }
 
 fn text_hash(bytes: &[u8]) -> u64 {

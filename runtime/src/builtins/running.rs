@@ -3,7 +3,7 @@
 use super::word::{Saved, Text};
 use crate::fault::{Fault, Outcome, fail};
 use crate::sim::Context;
-use crate::{Entity, Fixed, Output};
+use crate::Output;
 
 super::natives! {
     /// Ends the frame loop after this frame, or an `entry` or test at once.
@@ -62,26 +62,16 @@ super::natives! {
     }
 
     [CallsHost] fn save in Core(context, slot: Text) {
-        send(context, slot, |frame, slot| Output::Save { frame, slot })
+        context.request(context.world().heap.text(slot.0).into_owned(), |frame, slot| Output::Save { frame, slot })
     }
 
     [CallsHost] fn load in Core(context, slot: Text) {
-        send(context, slot, |frame, slot| Output::Load { frame, slot })
+        context.request(context.world().heap.text(slot.0).into_owned(), |frame, slot| Output::Load { frame, slot })
     }
 
     /// The seed that the host gave.
     [] fn seed in Core(context) -> i64 {
         Ok(context.world().seed as i64)
-    }
-
-    [] fn traced in Core(context, e: Entity) -> bool {
-        Ok(context.machine().traced.contains(&e))
-    }
-
-    [Prints] fn note in Core(context, e: Entity, topic: Text, text: Text, value: Fixed, depth: i32) {
-        let topic = context.world().heap.text(topic.0).into_owned();
-        let indent = "  ".repeat(depth.clamp(0, 64) as usize);
-        send(context, text, |frame, text| Output::Print { frame, text: format!("{e} {topic}: {indent}{text} {value}") })
     }
 }
 

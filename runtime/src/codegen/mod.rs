@@ -32,7 +32,7 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
-use ludic_compiler::ir::Role;
+use ludic_compiler::ir::{FunctionId, Role, Signature};
 
 use crate::fault::{Outcome, fail};
 use crate::limits::MAX_FRAME_BYTES;
@@ -88,6 +88,11 @@ impl Code {
         self.notes(body)?;
         // SAFETY: the table now holds the body's finished code, and every body has this signature.
         Ok(unsafe { std::mem::transmute::<usize, Entry>(self.table[body].load(Ordering::Acquire)) })
+    }
+
+    /// The functions of this signature that the program uses as values.
+    pub fn values(&self, signature: &Signature) -> impl Iterator<Item = FunctionId> {
+        self.plan.values.get(signature).into_iter().flatten().copied().map(FunctionId)
     }
 
     /// True for the first caller only.

@@ -120,6 +120,8 @@ impl Context {
         let machine = self.machine_mut();
         (machine.in_script, machine.in_system) = (false, false);
         machine.roots.clear();
+        machine.tracer.arguments.clear();
+        machine.tracer.events.clear();
         machine.crowds.release(0);
         self.renew_budget();
     }

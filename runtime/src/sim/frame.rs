@@ -10,6 +10,11 @@ impl Context {
     /// Runs the initialisers and `@OnLoad`.
     pub(super) fn boot(&mut self) -> Outcome {
         self.run_all(|ir| &ir.initialisers)?;
+        self.define()
+    }
+
+    /// Runs `@OnLoad`.
+    pub(super) fn define(&mut self) -> Outcome {
         self.run_all(|ir| &ir.on_load)
     }
 
@@ -35,6 +40,7 @@ impl Context {
         machine.world.input.begin_frame();
         [Phase::Input, Phase::FixedUpdate, Phase::Update].into_iter().try_for_each(|phase| self.phase(phase))?;
         self.world_mut().step_countdowns();
+        self.observe("the countdowns");
         self.phase(Phase::LateUpdate)?;
         if render {
             self.phase(Phase::Render)?;
@@ -51,6 +57,7 @@ impl Context {
             fail!("an `entry` or test has a budget of 10,000,000 frames, and this one ran past it");
         }
         self.frame(false)?;
+        self.serve_slots()?;
         self.collect_garbage()?;
         self.renew_budget();
         Ok(())
@@ -80,6 +87,7 @@ impl Context {
             self.machine_mut().watch(Some(index));
             let outcome = self.system(item.function);
             self.machine_mut().watch(None);
+            self.observe(&item.name);
             outcome.map_err(|mut fault| {
                 fault.0.system = Some(item.name.clone());
                 fault
@@ -90,7 +98,11 @@ impl Context {
 
     fn run_all(&mut self, list: impl Fn(&ir::Program) -> &Vec<FunctionId>) -> Outcome {
         let program = self.machine().program.clone();
-        list(program.ir()).iter().try_for_each(|&function| self.system(function))
+        for &function in list(program.ir()) {
+            self.system(function)?;
+            self.observe(&program.ir()[function].name);
+        }
+        Ok(())
     }
 
     fn system(&mut self, function: FunctionId) -> Outcome {

@@ -147,6 +147,10 @@ pub(crate) struct Journal {
     pub log: Option<Log>,
     /// Present while a recorded step is played: its answers that have not been asked for yet.
     pub answers: Option<VecDeque<HostAction>>,
+    /// Whether the world is no longer a new one with only `early` done to it.
+    pub has_begun: bool,
+    /// What the host did before the boot, in case it starts recording in between.
+    pub early: Vec<HostAction>,
 }
 
 pub(crate) struct Log {
@@ -181,11 +185,13 @@ impl HostAction {
 }
 
 impl Journal {
-    /// `action` is made only while recording.
+    /// `action` is made only if it may be recorded.
     #[inline]
     pub fn note(&mut self, action: impl FnOnce() -> HostAction) {
-        if let Some(log) = &mut self.log {
-            log.pending.push(action());
+        match &mut self.log {
+            Some(log) => log.pending.push(action()),
+            None if !self.has_begun => self.early.push(action()),
+            None => {}
         }
     }
 

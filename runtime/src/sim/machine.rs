@@ -5,28 +5,36 @@ use crate::fault::Outcome;
 use crate::world::World;
 use crate::{Draw, Options, Program};
 
+use super::Observer;
+use super::journal::Journal;
 use super::parallel::Workers;
 use super::roots::Roots;
+use super::tracing::Tracer;
+use super::slots::SlotQueue;
 
 pub struct Machine {
     pub program: Program,
     pub world: World,
     pub workers: Workers,
     pub crowds: Crowds,
+    pub navigator: ludic_nav::Navigator,
     pub roots: Roots,
     pub draws: Vec<Draw>,
     pub screen_size: Option<[i32; 2]>,
     pub output: Vec<Output>,
     pub sink: Option<Box<dyn FnMut(Output) + Send>>,
     pub watcher: Option<Box<dyn FnMut(Option<usize>) + Send>>,
+    pub observer: Option<Observer>,
+    pub journal: Journal,
+    pub slots: SlotQueue,
+    pub simd: crate::SimdLevel,
     pub has_quit: bool,
     /// Whether an `entry` or test is running.
     pub in_script: bool,
     /// Whether the runtime has called script code, which may then not step.
     pub in_system: bool,
     pub script_frames: u32,
-    /// The entities that `@Trace` functions run for.
-    pub traced: Vec<crate::Entity>,
+    pub tracer: Tracer,
 }
 
 /// Something that a game hands to its host.
@@ -55,21 +63,29 @@ impl Machine {
             program,
             workers: Workers::new(options.threads),
             crowds: Crowds::new(options.simd),
+            navigator: ludic_nav::Navigator::default(),
             roots: Roots::default(),
             draws: Vec::new(),
             screen_size: None,
             output: Vec::new(),
             sink: None,
             watcher: None,
+            observer: None,
+            journal: Journal::default(),
+            slots: SlotQueue::default(),
+            simd: options.simd,
             has_quit: false,
             in_script: false,
             in_system: false,
             script_frames: 0,
-            traced: Vec::new(),
+            tracer: Tracer::default(),
         })
     }
 
     pub fn send(&mut self, output: Output) {
+        if self.tracer.is_explaining {
+            return;
+        }
         match &mut self.sink {
             Some(sink) => sink(output),
             None => self.output.push(output),
@@ -77,6 +93,7 @@ impl Machine {
     }
 
     pub fn watch(&mut self, item: Option<usize>) {
+        self.tracer.system = item;
         if let Some(watcher) = &mut self.watcher {
             watcher(item);
         }

@@ -2,9 +2,14 @@
 
 mod context;
 mod frame;
+mod journal;
 mod machine;
 mod parallel;
+mod recording;
 mod roots;
+mod saves;
+mod slots;
+mod tracing;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -13,10 +18,16 @@ use ludic_compiler::ir::{FunctionId, Role};
 use ludic_kernels::spatial::SimdLevel;
 
 pub(crate) use context::{Context, OVER_BUDGET};
+pub(crate) use journal::Mark;
+pub use journal::{Ending, Entry, HostAction, Part, Run, Step, Value};
 pub(crate) use machine::Machine;
 pub use machine::Output;
 pub(crate) use parallel::run_loop;
+pub use recording::{ActionError, Observer};
 pub(crate) use roots::SNAPSHOT_ROOT;
+pub use saves::{Drops, LoadError};
+pub use slots::{MemorySlots, Slots};
+pub(crate) use tracing::OpenEvent;
 
 use crate::fault::{Fault, Outcome};
 use crate::limits::STACK_BYTES;
@@ -55,28 +66,28 @@ impl Sim {
     /// Boots for the frame loop: initialisers, `@OnLoad` and phase `Start`.
     pub fn start(&mut self) -> Result<(), RuntimeError> {
         self.program().warm_up_in_background();
-        self.run(|context| context.boot().and_then(|()| context.start()))
+        self.advance(Run::Start)
     }
 
     /// Runs one frame, from `Input` to `Render`.
     pub fn step(&mut self) -> Result<(), RuntimeError> {
-        self.run(|context| context.frame(true))
+        self.advance(Run::Frame)
     }
 
     /// Runs the `@OnQuit` handlers.
     pub fn finish(&mut self) -> Result<(), RuntimeError> {
-        self.run(Context::finish)
+        self.run(Context::finish).and_then(|()| self.run(Context::serve_slots))
     }
 
     /// Boots a new `Sim` and runs the program's `entry`, if it has one.
     pub fn run_entry(&mut self) -> Result<(), RuntimeError> {
-        self.program().ir().entry.map_or(Ok(()), |entry| self.run(|context| context.script(entry)))
+        self.advance(Run::Entry)
     }
 
     /// Boots a new `Sim` and runs one of the program's tests.
     pub fn run_test(&mut self, index: usize) -> Result<(), RuntimeError> {
         let test = self.program().ir().tests[index].function;
-        self.run(|context| context.script(test))
+        self.run(|context| context.script(test)).and_then(|()| self.run(Context::serve_slots))
     }
 
     pub fn program(&self) -> &Program {
@@ -90,6 +101,10 @@ impl Sim {
     /// The number of the frame that runs next, from 0.
     pub fn frame(&self) -> i32 {
         self.context.world().header().frame
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.context.world().seed
     }
 
     /// A hash of the whole world, the same on every machine.
@@ -113,12 +128,20 @@ impl Sim {
     }
 
     pub fn set_key(&mut self, player: usize, key: i32, down: bool) {
-        self.context.world_mut().input.set_key(player as i32, key, down);
+        let (machine, player) = (self.context.machine_mut(), player as i32);
+        if machine.world.input.is_held(player, key) != down {
+            machine.journal.note(|| HostAction::Key { player, key, down });
+            machine.world.input.set_key(player, key, down);
+        }
     }
 
     /// In world pixels.
     pub fn set_pointer(&mut self, player: usize, x: i32, y: i32) {
-        self.context.world_mut().input.set_pointer(player as i32, [x, y]);
+        let (machine, player) = (self.context.machine_mut(), player as i32);
+        if machine.world.input.pointer(player) != [x, y] {
+            machine.journal.note(|| HostAction::Pointer { player, x, y });
+            machine.world.input.set_pointer(player, [x, y]);
+        }
     }
 
     /// What the last frame drew.
@@ -140,6 +163,7 @@ impl Sim {
     /// Like [`Self::snapshot`], but it reuses the memory of an old one.
     pub fn snapshot_into(&mut self, into: &mut Snapshot) {
         self.context.world().save(into);
+        into.mark = self.context.machine().journal.log.as_ref().map(journal::Log::mark);
     }
 
     /// Goes back, or forward, to a snapshot.
@@ -151,6 +175,7 @@ impl Sim {
         machine.world.restore(from, std::iter::empty()).expect("the snapshot must be of this program");
         machine.output.retain(|output| output.frame() < from.frame());
         (machine.has_quit, self.failure) = (false, None);
+        self.rewind_journal(from);
     }
 
     /// A field of every entity, by slot. The rows of entities without the property mean nothing.
@@ -170,6 +195,7 @@ impl Sim {
             return Err(failure.clone());
         }
         self.context.reset();
+        self.context.machine_mut().journal.has_begun = true;
         let guarded = || catch_unwind(AssertUnwindSafe(|| work(&mut self.context)));
         // SAFETY: the stack is page-aligned and nothing else uses it, and no panic unwinds out of `guarded`.
         let outcome = unsafe { psm::on_stack(self.stack.start(), STACK_BYTES, guarded) };

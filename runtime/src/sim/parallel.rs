@@ -32,6 +32,11 @@ impl Workers {
         Self { count, pool: None, outcomes: Vec::new(), forks: Vec::new() }
     }
 
+    /// For when the world's memory has moved.
+    pub fn forget_forks(&mut self) {
+        self.forks.clear();
+    }
+
     /// `None` on one thread. Simulations with the same thread count share a pool.
     pub fn pool(&mut self) -> Option<Arc<ThreadPool>> {
         static POOLS: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());

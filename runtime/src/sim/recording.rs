@@ -23,21 +23,19 @@ pub enum ActionError {
 }
 
 /// Is shown the world after each thing that can change it, with that thing's name.
-pub(crate) type Observer = Box<dyn FnMut(&str, Image) + Send>;
+pub type Observer = Box<dyn FnMut(&str, Image) + Send>;
 
 impl Sim {
     /// Starts a journal, with a keyframe every `keyframe_period` steps, or none for 0. If the game has already begun,
     /// the first step loads the world as it is now.
     pub fn open_journal(&mut self, keyframe_period: u32) -> Result<(), RuntimeError> {
-        let save = self.has_begun.then(|| self.save()).transpose()?;
-        let input = self.image().input_actions().filter(|_| save.is_none()).collect();
-        let log = Log { keyframe_period, entries: VecDeque::new(), taken: Position::default(), pending: input };
-        self.context.machine_mut().journal.log = Some(log);
-        if let Some(save) = save {
-            self.context.machine_mut().journal.note(|| HostAction::Load { save: save.into() });
-            self.advance(Run::Resume)?;
-        }
-        Ok(())
+        let has_begun = self.context.machine().journal.has_begun;
+        let save = has_begun.then(|| self.save()).transpose()?;
+        let journal = &mut self.context.machine_mut().journal;
+        let early = std::mem::take(&mut journal.early);
+        let pending = save.map_or(early, |save| vec![HostAction::Load { save: save.into() }]);
+        journal.log = Some(Log { keyframe_period, entries: VecDeque::new(), taken: Position::default(), pending });
+        if has_begun { self.advance(Run::Resume) } else { Ok(()) }
     }
 
     /// The oldest step in the journal, if it began before frame `before`. A restore can no longer take it back.
@@ -93,7 +91,7 @@ impl Sim {
     }
 
     /// Shows `observer` the world after each system, with the system's name. It makes frames many times slower.
-    pub fn observe_systems(&mut self, observer: Option<Box<dyn FnMut(&str, Image) + Send>>) {
+    pub fn observe_systems(&mut self, observer: Option<Observer>) {
         self.context.machine_mut().observer = observer;
     }
 
@@ -129,7 +127,10 @@ impl Sim {
 
     /// Follows a restore. One that the journal cannot take back is noted as the loading of a save.
     pub(super) fn rewind_journal(&mut self, to: &Snapshot) {
-        let Some(log) = &mut self.context.machine_mut().journal.log else { return };
+        let machine = self.context.machine_mut();
+        machine.slots.requests.clear();
+        machine.journal.has_begun = true;
+        let Some(log) = &mut machine.journal.log else { return };
         if !to.mark.as_ref().is_some_and(|mark| log.rewind(mark)) {
             let save = self.image().to_save().into();
             self.context.machine_mut().journal.note(|| HostAction::Load { save });

@@ -114,7 +114,11 @@ impl Context {
         Ok(save)
     }
 
-    fn recorded(&mut self, name: &str, fits: fn(&Result<serde_bytes::ByteBuf, String>) -> bool) -> Outcome<Option<Vec<u8>>> {
+    fn recorded(
+        &mut self,
+        name: &str,
+        fits: fn(&Result<serde_bytes::ByteBuf, String>) -> bool,
+    ) -> Outcome<Option<Vec<u8>>> {
         let wanted = |answer: &_| matches!(answer, HostAction::Slot { slot, result } if slot == name && fits(result));
         match self.machine_mut().journal.answer(wanted) {
             Some(HostAction::Slot { result, .. }) => Ok(Some(result?.into_vec())),

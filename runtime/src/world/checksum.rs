@@ -1,22 +1,16 @@
 //! A hash of the world by value. Handles, absent rows, spare capacity and garbage never reach it.
 
-use ludic_compiler::ir::{GlobalId, Type};
+use bytemuck::Pod;
+use ludic_compiler::ir::{FieldId, FunctionId, GlobalId, Type};
 use rustc_hash::FxHashMap;
 use twox_hash::XxHash3_64;
 
-use super::region::set_bits;
-use super::{World, word};
+use super::World;
+use super::region::{runs, set_bits};
 
 impl World {
     pub fn checksum(&self) -> i64 {
-        let mut sum = Sum {
-            world: self,
-            hasher: XxHash3_64::new(),
-            small: Vec::new(),
-            seen: FxHashMap::default(),
-            waiting: Vec::new(),
-            last_text: (0, 0),
-        };
+        let mut sum = Sum { world: self, pieces: Vec::new(), stand_ins: FxHashMap::default(), waiting: Vec::new() };
         sum.entities();
         for (id, global) in self.shape.ir.globals.iter().enumerate() {
             sum.values(&global.ty, self.global(GlobalId(id)));
@@ -25,22 +19,21 @@ impl World {
         sum.objects();
         sum.bytes(bytemuck::bytes_of(&[self.map.hash(), self.seed, self.header().frame as u64]));
         self.input.numbers().for_each(|numbers| sum.bytes(bytemuck::bytes_of(&numbers)));
-        sum.flush();
-        std::hash::Hasher::finish(&sum.hasher) as i64
+        XxHash3_64::oneshot(&sum.pieces) as i64
     }
 }
 
 struct Sum<'w> {
     world: &'w World,
-    hasher: XxHash3_64,
-    /// Short pieces wait here, because the hasher is only fast on long ones.
-    small: Vec<u8>,
-    /// Lists and records, numbered in the order of their first visit.
-    seen: FxHashMap<u32, u32>,
+    /// Short pieces, and the hashes of long ones, since the hash is only fast on long input.
+    pieces: Vec<u8>,
+    /// For a string, its hash. For a list or record, its number in the order of first visits.
+    stand_ins: FxHashMap<u32, u64>,
     waiting: Vec<(u32, &'w Type)>,
-    /// A column of strings mostly repeats one.
-    last_text: (u32, u64),
 }
+
+const LONGEST_COPIED: usize = 512;
+const MOST_PIECES: usize = 16 << 10;
 
 impl<'w> Sum<'w> {
     fn entities(&mut self) {
@@ -48,32 +41,30 @@ impl<'w> Sum<'w> {
         self.bytes(&world.header().slots.to_le_bytes());
         self.bytes(world.memory.slice(layout.alive, 4 * world.slots()));
         self.bytes(world.memory.slice(layout.owner, 4 * world.slots()));
-        world.free_slots().for_each(|slot| self.bytes(&slot.to_le_bytes()));
+        self.bytes(bytemuck::cast_slice(&world.free_slots().collect::<Vec<_>>()));
         self.bytes(world.memory.slice(layout.paused_models, layout.models.len()));
         layout.models.iter().for_each(|&model| self.bytes(bytemuck::cast_slice(world.bitset(model))));
     }
 
+    /// Full blocks are hashed where they lie. The rows of the others are gathered first.
     fn rows(&mut self) {
-        let world = self.world;
+        let (world, mut full, mut scattered, mut gathered) = (self.world, Vec::new(), Vec::new(), Vec::new());
         for (id, property) in world.used_properties() {
             let present = world.bitset(property.present);
             self.bytes(&(id.0 as u32).to_le_bytes());
             self.bytes(bytemuck::cast_slice(present));
             self.bytes(bytemuck::cast_slice(world.bitset(property.paused)));
-            for &id in &world.shape.ir[id].fields {
-                let (ty, field) = (world.shape.ir[id].ty.elements().0, world.shape.layout.fields[id.0]);
-                let mut start = 0;
-                for blocks in present.chunk_by(|&a, &b| (a == u64::MAX) == (b == u64::MAX)) {
-                    if blocks[0] == u64::MAX {
-                        self.values(
-                            ty,
-                            world.memory.slice(field.column + start * field.size, 64 * blocks.len() * field.size),
-                        );
-                    } else {
-                        set_bits(blocks).for_each(|slot| self.values(ty, world.row(id, start + slot)));
-                    }
-                    start += 64 * blocks.len();
-                }
+            full.clear();
+            full.extend(runs(present, |word| word == u64::MAX));
+            scattered.clear();
+            for run in runs(present, |word| word != u64::MAX) {
+                scattered.extend(set_bits(&present[run.start / 64..run.end / 64]).map(|bit| (run.start + bit) as u32));
+            }
+            for &field in &world.shape.ir[id].fields {
+                let ty = world.shape.ir[field].ty.elements().0;
+                full.iter().for_each(|slots| self.values(ty, world.rows(field, slots.clone())));
+                gather(world, field, &scattered, &mut gathered);
+                self.values(ty, &gathered);
             }
         }
     }
@@ -82,65 +73,77 @@ impl<'w> Sum<'w> {
         let (world, mut next) = (self.world, 0);
         while let Some(&(handle, ty)) = self.waiting.get(next) {
             next += 1;
-            match ty {
-                Type::List(element) => {
-                    self.bytes(&(world.heap.len(handle) as u32).to_le_bytes());
-                    self.values(element, world.heap.elements(handle, element.size()));
-                }
-                Type::Record(property) => {
-                    for &id in &world.shape.ir[*property].fields {
-                        let field = world.shape.layout.fields[id.0];
-                        let bytes = &world.heap.record(handle)[field.in_record..][..field.size];
-                        self.values(world.shape.ir[id].ty.elements().0, bytes);
-                    }
-                }
-                _ => {}
+            if let Type::List(_) = ty {
+                self.bytes(&(world.heap.len(handle) as u32).to_le_bytes());
             }
+            world.each_part(handle, ty, |ty, values| self.values(ty, values));
         }
     }
 
+    /// References go in as runs of one value, since a column of them mostly repeats one.
     #[inline]
     fn values(&mut self, ty: &'w Type, bytes: &[u8]) {
-        if !ty.is_reference() {
+        if !ty.is_reference() && !matches!(ty, Type::Function(_)) {
             return self.bytes(bytes);
         }
-        for handle in bytes.as_chunks::<4>().0.iter().map(|handle| word(handle) as u32) {
-            let stand_in = match ty {
-                _ if handle == 0 => 0,
-                Type::String => self.text(handle),
-                _ => self.number(handle, ty).into(),
-            };
-            self.bytes(&stand_in.to_le_bytes());
+        let (mut rest, mut run) = (bytes.as_chunks::<4>().0, [0, 0]);
+        while let Some(&first) = rest.first() {
+            let whole = 16 * rest.as_chunks::<16>().0.iter().take_while(|&&group| group == [first; 16]).count();
+            let count = whole + rest[whole..].iter().take_while(|&&value| value == first).count();
+            let stand_in = self.stand_in(u32::from_le_bytes(first), ty);
+            if stand_in != run[0] {
+                self.bytes(bytemuck::bytes_of(&std::mem::replace(&mut run, [stand_in, 0])));
+            }
+            (rest, run[1]) = (&rest[count..], run[1] + count as u64);
         }
+        self.bytes(bytemuck::bytes_of(&run));
     }
 
-    fn text(&mut self, handle: u32) -> u64 {
-        if self.last_text.0 != handle {
-            let heap = &self.world.heap;
-            self.last_text =
-                (handle, XxHash3_64::oneshot_with_seed(heap.kind(handle).into(), heap.chars(handle).bytes()));
+    /// A function goes by its name, because its number shifts whenever the compiler makes another function.
+    fn stand_in(&mut self, value: u32, ty: &'w Type) -> u64 {
+        let (ir, heap) = (&self.world.shape.ir, &self.world.heap);
+        match ty {
+            _ if value == 0 => 0,
+            Type::Function(_) => XxHash3_64::oneshot(ir[FunctionId(value as usize - 1)].name.as_bytes()),
+            _ => *self.stand_ins.entry(value).or_insert_with(|| {
+                if *ty == Type::String {
+                    return XxHash3_64::oneshot_with_seed(heap.kind(value).into(), heap.chars(value).bytes());
+                }
+                self.waiting.push((value, ty));
+                self.waiting.len() as u64
+            }),
         }
-        self.last_text.1
-    }
-
-    fn number(&mut self, handle: u32, ty: &'w Type) -> u32 {
-        *self.seen.entry(handle).or_insert_with(|| {
-            self.waiting.push((handle, ty));
-            self.waiting.len() as u32
-        })
     }
 
     #[inline]
     fn bytes(&mut self, bytes: &[u8]) {
-        if bytes.len() + self.small.len() < 8192 {
-            return self.small.extend_from_slice(bytes);
+        if self.pieces.len() > MOST_PIECES {
+            let so_far = XxHash3_64::oneshot(&self.pieces);
+            so_far.to_le_bytes().as_slice().clone_into(&mut self.pieces);
         }
-        self.flush();
-        std::hash::Hasher::write(&mut self.hasher, bytes);
+        if bytes.len() <= LONGEST_COPIED {
+            self.pieces.extend_from_slice(bytes);
+        } else {
+            self.pieces.extend(XxHash3_64::oneshot(bytes).to_le_bytes());
+        }
     }
+}
 
-    fn flush(&mut self) {
-        std::hash::Hasher::write(&mut self.hasher, &self.small);
-        self.small.clear();
+fn gather(world: &World, field: FieldId, slots: &[u32], into: &mut Vec<u8>) {
+    fn of<T: Pod>(column: &[u8], slots: &[u32], into: &mut [u8]) {
+        let (column, into) = (bytemuck::cast_slice::<_, T>(column), bytemuck::cast_slice_mut(into));
+        into.iter_mut().zip(slots).for_each(|(row, &slot)| *row = column[slot as usize]);
+    }
+    let (column, size) = (world.rows(field, 0..world.slots()), world.shape.layout.fields[field.0].size);
+    into.resize(slots.len() * size, 0);
+    match size {
+        1 => of::<u8>(column, slots, into),
+        4 => of::<[u8; 4]>(column, slots, into),
+        8 => of::<[u8; 8]>(column, slots, into),
+        _ => {
+            for (at, &slot) in slots.iter().enumerate() {
+                into[at * size..][..size].copy_from_slice(world.row(field, slot as usize));
+            }
+        }
     }
 }

@@ -17,7 +17,7 @@ use crate::limits::MAX_ENTITIES;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Pod, Zeroable)]
 pub struct Entity(pub i32);
 
-const LAST_GENERATION: u32 = (1 << 11) - 1;
+pub(super) const LAST_GENERATION: u32 = (1 << 11) - 1;
 
 impl Entity {
     /// No entity.
@@ -40,7 +40,7 @@ impl Entity {
         Self((generation << SLOT_BITS | entity.id()) as i32)
     }
 
-    fn generation(self) -> u32 {
+    pub(super) fn generation(self) -> u32 {
         self.0 as u32 >> SLOT_BITS
     }
 }
@@ -180,6 +180,13 @@ impl World {
         for _ in revived {
             self.entities.spawn(());
         }
+    }
+
+    /// Swaps `hecs` worlds, and with them the host's components, with a world that has the same entities.
+    pub fn trade_allocators(&mut self, other: &mut World) {
+        std::mem::swap(&mut self.entities, &mut other.entities);
+        self.most_slots = self.most_slots.max(other.most_slots);
+        other.most_slots = self.most_slots;
     }
 
     /// Makes these slots look as if they had never been used.

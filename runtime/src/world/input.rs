@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
     /// Player, key and flags.
-    keys: Vec<((i32, i32), u8)>,
-    pointers: Vec<(i32, [i32; 2])>,
+    pub(super) keys: Vec<((i32, i32), u8)>,
+    pub(super) pointers: Vec<(i32, [i32; 2])>,
 }
 
 const HELD: u8 = 1;
@@ -21,6 +21,10 @@ impl Input {
     pub fn key(&self, player: i32, key: i32) -> u8 {
         let flags = lookup(&self.keys, (player, key)) & (HELD | PRESSED | RELEASED);
         flags | u8::from(flags & PRESSED != 0)
+    }
+
+    pub fn is_held(&self, player: i32, key: i32) -> bool {
+        lookup(&self.keys, (player, key)) & HELD != 0
     }
 
     pub fn set_key(&mut self, player: i32, key: i32, down: bool) {

@@ -5,6 +5,7 @@ mod collect;
 mod countdown;
 mod entities;
 pub mod heap;
+pub mod image;
 mod input;
 pub mod layout;
 mod positions;
@@ -113,6 +114,28 @@ impl World {
     pub fn row(&self, field: FieldId, slot: usize) -> &[u8] {
         let field = self.shape.layout.fields[field.0];
         self.memory.slice(field.column + slot * field.size, field.size)
+    }
+
+    pub fn rows(&self, field: FieldId, slots: std::ops::Range<usize>) -> &[u8] {
+        let field = self.shape.layout.fields[field.0];
+        self.memory.slice(field.column + slots.start * field.size, slots.len() * field.size)
+    }
+
+    /// Visits a list's elements, or each field of a record, as values of one type.
+    fn each_part<'w>(&'w self, object: u32, ty: &'w ir::Type, mut visit: impl FnMut(&'w ir::Type, &'w [u8])) {
+        match ty {
+            ir::Type::List(element) => visit(element, self.heap.elements(object, element.size())),
+            ir::Type::Record(property) => {
+                for &id in &self.shape.ir[*property].fields {
+                    let field = self.shape.layout.fields[id.0];
+                    visit(
+                        self.shape.ir[id].ty.elements().0,
+                        &self.heap.record(object)[field.in_record..][..field.size],
+                    );
+                }
+            }
+            _ => {}
+        }
     }
 
     pub fn row_mut(&mut self, id: FieldId, slot: usize) -> &mut [u8] {

@@ -12,6 +12,11 @@ const DEEPEST: usize = 6;
 /// Once a text is this long, the elements of lists show as `…`.
 const LONGEST: usize = 16 << 20;
 
+/// A whole number keeps its point.
+pub(super) fn show_fixed(bits: i32) -> impl std::fmt::Display {
+    std::fmt::from_fn(move |f| write!(f, "{}{}", Fixed::from_bits(bits), if bits as u16 == 0 { ".0" } else { "" }))
+}
+
 impl World {
     /// With `quoted`, a string shows as a literal.
     pub fn show(&self, out: &mut String, ty: &Type, value: u64, quoted: bool) {
@@ -25,7 +30,7 @@ impl World {
             Type::String => out.write_str(&self.heap.text(low as u32)),
             Type::Bool => write!(out, "{}", value as u8 != 0),
             Type::Long => out.write_str(itoa::Buffer::new().format(value as i64)),
-            Type::Fixed => write!(out, "{}{}", Fixed::from_bits(low), if low as u16 == 0 { ".0" } else { "" }),
+            Type::Fixed => write!(out, "{}", show_fixed(low)),
             Type::Enum(id) if let Some(name) = ir[*id].variant_name(low) => out.write_str(name),
             Type::Vector | Type::IVec2 => {
                 let lane = ty.lane().expect("pairs have lanes");

@@ -26,6 +26,8 @@ pub struct Snapshot {
     map: Option<Arc<TileMap>>,
     input: Input,
     seed: u64,
+    /// Where the journal stood, if one was being kept.
+    pub(crate) mark: Option<crate::sim::Mark>,
 }
 
 impl Snapshot {

@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use ludic_compiler::ir::{self, FunctionId, GlobalId, ModelId, PropertyId};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Base, Column, Enum, Image, Map, Model, Object, Property, Slot, Type};
-use crate::world::region::{bit_runs, set_bits};
+use super::{Base, Column, Enum, Image, Map, Model, Object, Property, Slot, Type, runs};
+use crate::world::region::set_bits;
 use crate::world::{World, word};
 
 impl World {
@@ -91,9 +91,9 @@ impl<'w> Tables<'w> {
         let (world, ir) = (self.world, &self.world.shape.ir);
         let layout = &world.shape.layout.properties[id.0];
         let bitset = |offset| if world.count(id) == 0 { &[] } else { world.bitset(offset) };
-        let [slots, paused] =
+        let [slots, paused]: [Vec<_>; 2] =
             [layout.present, layout.paused].map(|offset| set_bits(bitset(offset)).map(|slot| slot as u32).collect());
-        let runs: Vec<_> = bit_runs(bitset(layout.present)).collect();
+        let runs = runs(&slots);
         let column = |&field: &ir::FieldId| {
             self.column(&ir[field].name, &ir[field].ty, runs.iter().map(|slots| world.rows(field, slots.clone())))
         };

@@ -90,8 +90,11 @@ impl<'c> Converter<'c> {
     /// `values` are of type `from`, which [`Self::carries`] found to fit `to`.
     pub fn values(&mut self, heap: &mut Heap, from: Type, to: &'c ir::Type, values: &[u8]) -> Outcome<Vec<u8>> {
         let to = to.elements().0;
-        let same_enum = |from: u32, to| self.image.enums[from as usize].variants == self.program.ir()[to].variants;
-        if from.is_literal() || matches!((from.base, to), (Base::Enum(from), &ir::Type::Enum(to)) if same_enum(from, to)) {
+        let same_enum =
+            |from: u32, to: ir::EnumId| self.image.enums[from as usize].variants == self.program.ir()[to].variants;
+        if from.is_literal()
+            || matches!((from.base, to), (Base::Enum(from), &ir::Type::Enum(to)) if same_enum(from, to))
+        {
             return Ok(values.to_vec());
         }
         let mut out = Vec::with_capacity(values.len());
@@ -185,7 +188,9 @@ impl<'c> Converter<'c> {
                 self.lose(what, "the places that share it now have different types");
                 return Ok(0);
             }
-            (None, ir::Type::Record(id)) => heap.new_record(id.0, self.program.0.shape.layout.properties[id.0].bytes)?,
+            (None, ir::Type::Record(id)) => {
+                heap.new_record(id.0, self.program.0.shape.layout.properties[id.0].bytes)?
+            }
             (None, ir::Type::List(element)) => {
                 let len = self.image.objects[at].bytes.len() / element.size();
                 heap.new_list_of(element.is_reference(), element.size(), len, &[])?

@@ -167,6 +167,11 @@ impl Image {
         index(value).map_or("", |index| &self.texts[index])
     }
 
+    /// The name of the variant that a value of an enum is, if it is one.
+    pub fn variant(&self, of: u32, value: &[u8]) -> Option<&str> {
+        self.enums[of as usize].variant_name(super::word(value) as i32)
+    }
+
     /// The name of the function that a value stands for, unless it is `null`.
     pub fn function(&self, value: &[u8]) -> Option<&str> {
         index(value).map(|index| self.functions[index].as_str())
@@ -243,4 +248,9 @@ impl Type {
 /// The place in its table of the string, function or object that a value stands for. `None` is `""` or `null`.
 pub fn index(value: &[u8]) -> Option<usize> {
     (super::word(value) as usize).checked_sub(1)
+}
+
+/// Ascending slots as ranges without gaps.
+fn runs(slots: &[u32]) -> Vec<std::ops::Range<usize>> {
+    slots.chunk_by(|a, b| a + 1 == *b).map(|run| run[0] as usize..run[0] as usize + run.len()).collect()
 }

@@ -8,7 +8,7 @@ use ludic_kernels::tiles::TileMap;
 use rustc_hash::FxHashMap;
 
 use super::convert::{Converter, GONE};
-use super::{Image, Loss};
+use super::{Image, Loss, runs};
 use crate::fault::Outcome;
 use crate::world::World;
 use crate::{Entity, Program};
@@ -109,7 +109,7 @@ impl Builder<'_> {
             for &slot in &saved.paused {
                 self.world.pause(image.entity(slot as usize), id, true);
             }
-            let runs: Vec<_> = saved.slots.chunk_by(|a, b| a + 1 == *b).collect();
+            let runs = runs(&saved.slots);
             for (&field, source) in ir[id].fields.iter().zip(self.converter.field_sources(from, id)) {
                 let Some(column) = source.map(|at| &saved.fields[at]) else {
                     self.converter.blanks.extend(saved.slots.iter().map(|&slot| Blank::InRow(field, slot as usize)));
@@ -119,7 +119,7 @@ impl Builder<'_> {
                 let (place, mut rest) = (self.program.0.shape.layout.fields[field.0], values.as_slice());
                 for run in &runs {
                     let rows = rest.split_off(..run.len() * place.size).expect("each slot has a row");
-                    let start = place.column + run[0] as usize * place.size;
+                    let start = place.column + run.start * place.size;
                     self.world.memory.slice_mut(start, rows.len()).copy_from_slice(rows);
                 }
             }

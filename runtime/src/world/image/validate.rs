@@ -79,7 +79,7 @@ impl Image {
         let valid = match (object.ty.element(), object.ty.record()) {
             (Some(ty), _) => object.bytes.len().is_multiple_of(ty.size()) && self.are_valid(ty, &object.bytes),
             (_, Some(property)) => {
-                object.bytes.len() == self.properties[property].fields.iter().map(Column::size).sum()
+                object.bytes.len() == self.properties[property].fields.iter().map(Column::size).sum::<usize>()
                     && self.fields(object).all(|(field, bytes)| self.are_valid(field.ty, bytes))
             }
             _ => false,
