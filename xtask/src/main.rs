@@ -1,1 +1,74 @@
-fn main() {}
+//! The `x` command. Each subcommand is a module with an `Args` and a `run`.
+//!
+//! A `run` that returns an error could not do its job at all (exit 2). One that did the job and found a fault reports
+//! it and returns [`ExitCode::FAILURE`], or returns a [`Fault`].
+
+#[macro_use]
+mod terminal;
+
+mod add;
+mod check;
+mod compile;
+mod completions;
+mod discover;
+mod disk;
+mod fmt;
+mod json;
+mod new;
+mod packages;
+mod profile;
+mod run;
+mod schedule;
+mod simulate;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Run, test and inspect Ludic games.
+#[derive(Parser)]
+#[command(name = "x", version, after_help = EXIT_CODES)]
+enum Command {
+    /// Create a small playable game with tests
+    New(new::Args),
+    /// Compile and report errors; run nothing
+    Check(check::Args),
+    /// Run a game without a window
+    Run(run::Args),
+    /// Run `test` blocks and check `# expect:` comments
+    Test(test::Args),
+    /// Show what runs in each frame, in order, and what it reads and writes
+    Schedule(schedule::Args),
+    /// Rewrite source files in the standard layout
+    Fmt(fmt::Args),
+    /// Add a package to the game in the current folder
+    Add(add::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+/// A failed check, as an error: it exits with 1 where other errors exit with 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Fault(String);
+
+const EXIT_CODES: &str = "Exit codes: 0 success; 1 a failed check or an error in the program; \
+                          2 bad usage or an unreadable file.";
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::New(args) => new::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Run(args) => run::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::Schedule(args) => schedule::run(&args),
+        Command::Fmt(args) => fmt::run(&args),
+        Command::Add(args) => add::run(&args),
+        Command::Completions(args) => completions::run(&args),
+    };
+    result.unwrap_or_else(|error| {
+        terminal::error(format_args!("{error:#}"));
+        if error.is::<Fault>() { ExitCode::FAILURE } else { ExitCode::from(terminal::UNUSABLE) }
+    })
+}
