@@ -3,10 +3,10 @@
 
 use fearless_simd::{i16x32, i32x16, prelude::*, u32x16};
 
-use super::Place;
 use super::grid::{Grid, Window};
 use super::lanes::{WIDE, wide_numbers};
 use super::nearest::{Best, Wanted};
+use super::{Place, prefetch};
 
 /// A word for each point of a grid: the low 12 bits of its x and y, and the low 4 of its group.
 /// Points that only look near or wanted in this form are dropped when they are offered.
@@ -43,6 +43,10 @@ impl Sketches {
             cells = grid.cells.under(best.cone.window(best.at, radius));
         }
         let starts = row_starts(grid, cells)?;
+        let own = grid.starts[grid.cells.bucket(grid.cells.of(best.at)) as usize] as isize;
+        prefetch(&grid.places, own - 3);
+        prefetch(&grid.places, own + 5);
+        prefetch(&grid.tags, own);
 
         let origin: i16x32<S> = i32x16::splat(simd, sketch(best.at)).bitcast();
         let groups = (0..4).fold(0, |groups, part| groups | (best.groups >> (16 * part)) as u16);

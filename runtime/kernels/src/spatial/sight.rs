@@ -6,7 +6,7 @@ use super::horizon::horizon;
 use super::nearest::Wanted;
 use super::patch::line_of_sight;
 use super::tree::Region;
-use super::{Place, Search, square};
+use super::{Place, Search, prefetch, square};
 use crate::tiles::TileMap;
 
 /// The parts of a [`Search`] that are tested one member at a time.
@@ -23,7 +23,13 @@ pub struct Sight<'a, S> {
 impl<'a, S: Simd> Sight<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, search: &'a Search, map: &'a TileMap, scales: &'a [i32]) -> Self {
-        Self { simd, search, map, scales, refusals: 0 }
+        let sight = Self { simd, search, map, scales, refusals: 0 };
+        if search.tile > 0 {
+            // The rest of a frame pushes the map out of the cache, and most targets are close.
+            let ([x, y], width) = (sight.tile_of(search.at), map.width() as isize);
+            (-2..3).for_each(|row| prefetch(map.glyphs(), (y as isize + row) * width + x as isize));
+        }
+        sight
     }
 
     /// The range for a member of this scale.
