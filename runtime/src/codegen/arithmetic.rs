@@ -17,16 +17,7 @@ impl Translator<'_> {
         let (Some(a), Some(b)) = (self.constant(left), self.constant(right)) else {
             return self.b.ins().icmp(test, left, right);
         };
-        let order = if test == test.unsigned() { (a as u64).cmp(&(b as u64)) } else { a.cmp(&b) };
-        let holds = match test.unsigned() {
-            IntCC::Equal => order.is_eq(),
-            IntCC::NotEqual => order.is_ne(),
-            IntCC::UnsignedLessThan => order.is_lt(),
-            IntCC::UnsignedLessThanOrEqual => order.is_le(),
-            IntCC::UnsignedGreaterThan => order.is_gt(),
-            _ => order.is_ge(),
-        };
-        self.int(I8, holds.into())
+        self.int(I8, holds(test, a, b).into())
     }
 
     pub fn compare_with(&mut self, test: IntCC, left: Value, right: i64) -> Value {
@@ -176,5 +167,17 @@ pub fn test_of(comparison: BinaryOp) -> IntCC {
         BinaryOp::Le => IntCC::SignedLessThanOrEqual,
         BinaryOp::Gt => IntCC::SignedGreaterThan,
         _ => IntCC::SignedGreaterThanOrEqual,
+    }
+}
+
+pub fn holds(test: IntCC, left: i64, right: i64) -> bool {
+    let order = if test == test.unsigned() { (left as u64).cmp(&(right as u64)) } else { left.cmp(&right) };
+    match test.unsigned() {
+        IntCC::Equal => order.is_eq(),
+        IntCC::NotEqual => order.is_ne(),
+        IntCC::UnsignedLessThan => order.is_lt(),
+        IntCC::UnsignedLessThanOrEqual => order.is_le(),
+        IntCC::UnsignedGreaterThan => order.is_gt(),
+        _ => order.is_ge(),
     }
 }

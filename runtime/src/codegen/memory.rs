@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
-    self as clif, AliasRegionData, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Value,
+    self as clif, AliasRegionData, InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind, Value,
 };
 use ludic_compiler::ir::{FieldId, Type};
 
@@ -99,16 +99,18 @@ impl Translator<'_> {
         self.store(self.in_context(offset), value);
     }
 
-    /// Room on the stack, for handing values to Rust.
-    pub fn scratch(&mut self, bytes: usize) -> Address {
-        let slot =
-            self.b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes.max(8) as u32, 3));
+    pub fn stack_slot(&mut self, bytes: usize) -> StackSlot {
+        self.b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes.max(8) as u32, 4))
+    }
+
+    pub fn on_stack(&mut self, slot: StackSlot) -> Address {
         Address { pointer: self.b.ins().stack_addr(I64, slot, 0), offset: 0, area: Area::Other }
     }
 
     /// Puts values on the stack, a word each, and gives their address.
     pub fn spill(&mut self, values: &[Val]) -> Value {
-        let array = self.scratch(8 * values.len());
+        let array = self.stack_slot(8 * values.len());
+        let array = self.on_stack(array);
         for (index, value) in values.iter().enumerate() {
             let word = self.pack(value);
             self.store(array.plus(8 * index), word);

@@ -22,6 +22,7 @@ mod queries;
 mod statements;
 mod support;
 mod translator;
+mod wide;
 
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -32,7 +33,7 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
-use ludic_compiler::ir::{FunctionId, Role, Signature};
+use ludic_compiler::ir::{self, FunctionId, LoopId, Role, Signature};
 
 use crate::fault::{Outcome, fail};
 use crate::limits::MAX_FRAME_BYTES;
@@ -45,6 +46,16 @@ use translator::Notes;
 pub const REGISTER_ARGS: usize = 5;
 
 type Entry = unsafe extern "C" fn(*mut Context, u64, u64, u64, u64, u64) -> u64;
+
+#[derive(Clone, Copy)]
+pub enum Body {
+    Function(FunctionId),
+    /// One chunk of an independent loop. The wide form takes four entities at a time, and is for large worlds.
+    Loop {
+        id: LoopId,
+        wide: bool,
+    },
+}
 
 pub struct Code {
     shape: Arc<Shape>,
@@ -67,7 +78,7 @@ impl Code {
         }
         let native = cranelift_native::builder().expect("Cranelift supports this processor");
         let isa = native.finish(settings::Flags::new(flags)).expect("the settings suit this processor");
-        let count = shape.ir.functions.len() + shape.ir.loops.len();
+        let count = shape.ir.functions.len() + 2 * shape.ir.loops.len();
         Self {
             plan: Plan::of(&shape.ir, optimise),
             module: Mutex::new(ManuallyDrop::new(JITModule::new(JITBuilder::with_isa(
@@ -143,10 +154,27 @@ impl Code {
 
     fn name(&self, body: usize) -> String {
         let ir = &self.shape.ir;
-        match body.checked_sub(ir.functions.len()) {
-            Some(index) => format!("{} (loop {index})", ir[ir.loops[index].function].name),
-            None if matches!(ir.functions[body].role, Role::Emitter(_)) => format!("emit {}", ir.functions[body].name),
-            None => ir.functions[body].name.clone(),
+        match Body::numbered(ir, body) {
+            Body::Loop { id, .. } => format!("{} (loop {})", ir[ir[id].function].name, id.0),
+            Body::Function(id) if matches!(ir[id].role, Role::Emitter(_)) => format!("emit {}", ir[id].name),
+            Body::Function(id) => ir[id].name.clone(),
+        }
+    }
+}
+
+impl Body {
+    /// Its place in the table.
+    pub fn number(self, program: &ir::Program) -> usize {
+        match self {
+            Body::Function(id) => id.0,
+            Body::Loop { id, wide } => program.functions.len() + 2 * id.0 + usize::from(wide),
+        }
+    }
+
+    fn numbered(program: &ir::Program, number: usize) -> Self {
+        match number.checked_sub(program.functions.len()) {
+            Some(index) => Body::Loop { id: LoopId(index / 2), wide: index % 2 == 1 },
+            None => Body::Function(FunctionId(number)),
         }
     }
 }

@@ -8,6 +8,7 @@ use cranelift_codegen::ir::{InstBuilder, Value};
 use ludic_compiler::effects::{Effect, Trait, Verdict, Whose};
 use ludic_compiler::ir::{Expr, ExprKind, LocalId, LoopId, Node, Place, Query, Set, Stmt};
 
+use super::Body;
 use super::filters::Sieve;
 use super::flow::{Fact, Label, Loop};
 use super::problems::Problem;
@@ -27,20 +28,19 @@ impl<'t> Translator<'t> {
         }
         if let Verdict::Parallel { searches } = known.verdict {
             let captured: Vec<_> = captures(query).into_iter().map(|local| self.read_local(local)).collect();
-            let body = self.ir.functions.len() + query.id.0;
-            self.notes.callees.push(body);
-            let words = [self.int(I64, body as i64), self.spill(&captured), self.int(I64, searches.into())];
+            self.notes.callees.push(Body::Loop { id: query.id, wide: false }.number(self.ir));
+            let words = [self.int(I64, query.id.0 as i64), self.spill(&captured), self.int(I64, searches.into())];
             self.call_rust(dispatch as *const (), &words);
             self.pass_on_failure(Problem::InLoop, known.span);
         } else {
             let first = self.int(I64, 0);
-            self.visit_blocks(query, first, None, end);
+            self.visit_blocks(query, first, None, false, end);
         }
         self.resume(end);
     }
 
     /// A loop as a body of its own, over one chunk. The words are its captures' address and the chunk's blocks.
-    pub fn loop_body(&mut self, id: LoopId, words: &[Value]) -> Value {
+    pub fn loop_body(&mut self, id: LoopId, wide: bool, words: &[Value]) -> Value {
         let (known, mut found) = (&self.ir[id], None);
         Node::walk_all(&self.ir[known.function].body, &mut |node| match node {
             Node::Stmt(Stmt::Query(query)) if query.id == id => found = Some(&**query),
@@ -53,12 +53,12 @@ impl<'t> Translator<'t> {
             let value = self.unpack(word, &self.ir[known.function].locals[local.0].ty);
             self.bind(local, value);
         }
-        self.visit_blocks(query, words[1], Some(words[2]), end);
+        self.visit_blocks(query, words[1], Some(words[2]), wide, end);
         self.resume(end);
         self.int(I64, 0)
     }
 
-    fn visit_blocks(&mut self, query: &'t Query, first: Value, last: Option<Value>, end: Label) {
+    fn visit_blocks(&mut self, query: &'t Query, first: Value, last: Option<Value>, wide: bool, end: Label) {
         let (known, sieve) = (&self.ir[query.id], Sieve::of(self, query));
         let restructures = known.effects.restructures();
         let spoils_mask = known.effects.does(Trait::Steps)
@@ -76,10 +76,11 @@ impl<'t> Translator<'t> {
         let steps = self.b.ins().imul_imm_u(blocks, 2 * TURN);
         self.charge(steps, Some(known.span));
 
-        let [block_variable, waiting] = [(); 2].map(|()| self.b.declare_var(I64));
+        let [block_variable, waiting, resting] = [(); 3].map(|()| self.b.declare_var(I64));
         let [each_block, each_bit, next, next_block] = [(); 4].map(|()| self.label());
         let everyone = self.int(I64, -1);
         self.b.def_var(block_variable, first);
+        self.b.def_var(resting, everyone);
         self.b.def_var(waiting, everyone);
 
         self.open(each_block);
@@ -89,13 +90,17 @@ impl<'t> Translator<'t> {
         self.jump_if(finished, true, end);
         let mask = self.members(query, block, unvisited);
         self.jump_if(mask, false, next_block);
-        let mask = self.sift(&sieve, block, mask, next_block);
+        let mut mask = self.sift(&sieve, block, mask, next_block);
         let epoch = self.header(offset_of!(Header, epoch));
         let pays_each_turn = restructures || spoils_mask;
         if !pays_each_turn {
             let turns = self.b.ins().popcnt(mask);
             let steps = self.b.ins().imul_imm_u(turns, weight);
             self.charge(steps, Some(known.span));
+        }
+        if wide && self.plan.optimise && self.code.isa.has_round() {
+            mask = self.sweep(query, &sieve.rest, block, mask, resting);
+            self.jump_if(mask, false, next_block);
         }
         self.b.def_var(waiting, mask);
 
@@ -125,8 +130,7 @@ impl<'t> Translator<'t> {
             let changed = if spoils_mask { self.int(I32, 1) } else { self.compare(IntCC::NotEqual, now, epoch) };
             self.jump_if(changed, true, each_block);
         }
-        let without_lowest = self.b.ins().iadd_imm_s(mask, -1);
-        let rest = self.b.ins().band(mask, without_lowest);
+        let rest = self.without_lowest_bit(mask);
         self.b.def_var(waiting, rest);
         self.branch(rest, each_bit, next_block);
         self.close(each_bit);
@@ -136,6 +140,11 @@ impl<'t> Translator<'t> {
         self.b.def_var(block_variable, following);
         self.b.def_var(waiting, everyone);
         self.close(each_block);
+    }
+
+    pub fn without_lowest_bit(&mut self, mask: Value) -> Value {
+        let less = self.b.ins().iadd_imm_s(mask, -1);
+        self.b.ins().band(mask, less)
     }
 
     fn blocks_in_use(&mut self) -> Value {
@@ -200,7 +209,7 @@ fn captures(query: &Query) -> Vec<LocalId> {
     read.into_iter().filter(|local| !own.contains(local)).collect()
 }
 
-extern "C" fn dispatch(context: &mut Context, body: usize, captures: u64, searches: u64) -> u64 {
-    let outcome = run_loop(context, body, captures, searches != 0);
+extern "C" fn dispatch(context: &mut Context, id: usize, captures: u64, searches: u64) -> u64 {
+    let outcome = run_loop(context, LoopId(id), captures, searches != 0);
     context.report(outcome.map(|()| 0))
 }

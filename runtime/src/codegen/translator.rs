@@ -5,7 +5,7 @@ use cranelift_codegen::ir::{
     self as clif, AbiParam, InstBuilder, InstructionData, Opcode, UserFuncName, Value, ValueDef,
 };
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use ludic_compiler::ir::{self, FunctionId, LoopId, Role, Type};
+use ludic_compiler::ir::{self, FunctionId, Role, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -15,7 +15,7 @@ use super::flow::{Facts, LabelData, Loop};
 use super::locals::Roots;
 use super::memory::Area;
 use super::plan::Plan;
-use super::{Code, REGISTER_ARGS};
+use super::{Body, Code, REGISTER_ARGS};
 use crate::world::Layout;
 
 /// A script's value: one Cranelift value, or two for a pair. `void` is a zero.
@@ -64,8 +64,11 @@ pub struct Translator<'t> {
 
 pub fn translate(code: &Code, body: usize) -> (clif::Function, Notes) {
     let ir = &code.shape.ir;
-    let query = body.checked_sub(ir.functions.len()).map(LoopId);
-    let params = if query.is_some() { 3 } else { ir.functions[body].params };
+    let kind = Body::numbered(ir, body);
+    let (params, settled) = match kind {
+        Body::Function(id) => (ir[id].params, !ir[id].effects.restructures()),
+        Body::Loop { .. } => (3, true),
+    };
     let signature = signature(code, params.min(REGISTER_ARGS));
     let mut function = clif::Function::with_name_signature(UserFuncName::default(), signature);
     let mut scratch = FunctionBuilderContext::new();
@@ -95,14 +98,14 @@ pub fn translate(code: &Code, body: usize) -> (clif::Function, Notes) {
         slots: FxHashMap::default(),
         areas: FxHashMap::default(),
         signatures: FxHashMap::default(),
-        settled: query.is_some() || !ir.functions[body].effects.restructures(),
+        settled,
         cold: false,
         room: 3000,
     };
     translator.load_base();
-    let result = match query {
-        Some(query) => translator.loop_body(query, &words),
-        None => translator.function_body(FunctionId(body), words),
+    let result = match kind {
+        Body::Loop { id, wide } => translator.loop_body(id, wide, &words),
+        Body::Function(id) => translator.function_body(id, words),
     };
     translator.b.ins().return_(&[result]);
     translator.finish_exits(body);

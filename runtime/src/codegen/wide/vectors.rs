@@ -1,0 +1,142 @@
+//! Vectors of four 32-bit lanes. A `bool` is a mask: every bit of a lane, or none.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8X16, I32, I32X4, I64X2};
+use cranelift_codegen::ir::{self as clif, ConstantData, Endianness, InstBuilder, MemFlagsData, Value};
+
+use super::super::arithmetic::holds;
+use super::Wide;
+
+impl Wide<'_, '_> {
+    pub fn number(&mut self, number: i64) -> Value {
+        let vector = self.table(I32X4, bytemuck::bytes_of(&[number as i32; 4]));
+        self.constants.insert(vector, (number as i32).into());
+        vector
+    }
+
+    pub fn table(&mut self, ty: clif::Type, bytes: &[u8]) -> Value {
+        let constant = self.t.b.func.dfg.constants.insert(ConstantData::from(bytes));
+        self.t.b.ins().vconst(ty, constant)
+    }
+
+    pub fn known(&self, vector: Value) -> Option<i64> {
+        self.constants.get(&vector).copied()
+    }
+
+    pub fn broadcast(&mut self, scalar: Value) -> Value {
+        let vector = self.t.b.ins().splat(I32X4, scalar);
+        self.uniform.insert(vector, scalar);
+        vector
+    }
+
+    /// The lowest four bits as a mask.
+    pub fn lanes_of(&mut self, bits: Value) -> Value {
+        let bits = self.t.resize(bits, I32, false);
+        let (bits, lanes) = (self.t.b.ins().splat(I32X4, bits), self.table(I32X4, bytemuck::bytes_of(&[1, 2, 4, 8])));
+        let present = self.and(bits, lanes);
+        self.test(IntCC::Equal, present, lanes)
+    }
+
+    pub fn cast(&mut self, ty: clif::Type, vector: Value) -> Value {
+        if self.t.type_of(vector) == ty {
+            return vector;
+        }
+        self.t.b.ins().bitcast(ty, MemFlagsData::new().with_endianness(Endianness::Little), vector)
+    }
+
+    /// Four of the eight 32-bit words of two vectors.
+    pub fn pick(&mut self, from: [Value; 2], words: [u8; 4]) -> Value {
+        let bytes: Vec<u8> = words.into_iter().flat_map(|word| 4 * word..4 * word + 4).collect();
+        let ([first, second], order) =
+            (from.map(|half| self.cast(I8X16, half)), self.t.b.func.dfg.immediates.push(bytes.into()));
+        let picked = self.t.b.ins().shuffle(first, second, order);
+        self.cast(I32X4, picked)
+    }
+
+    /// The low word of each of four 64-bit lanes.
+    pub fn low_words(&mut self, halves: [Value; 2]) -> Value {
+        self.pick(halves, [0, 2, 4, 6])
+    }
+
+    pub fn select(&mut self, mask: Value, yes: Value, no: Value) -> Value {
+        if let Some(known) = self.known(mask) {
+            return if known != 0 { yes } else { no };
+        }
+        let ty = self.t.type_of(yes);
+        let lanes = if ty.lane_count() == 2 { I64X2 } else { I32X4 };
+        let [mask, yes, no] = [mask, yes, no].map(|vector| self.cast(lanes, vector));
+        let (blends, ins) = (self.t.code.isa.has_blendv_lowering(lanes), self.t.b.ins());
+        let chosen = if blends { ins.blendv(mask, yes, no) } else { ins.bitselect(mask, yes, no) };
+        self.cast(ty, chosen)
+    }
+
+    pub fn test(&mut self, test: IntCC, left: Value, right: Value) -> Value {
+        let [Some(left), Some(right)] = [left, right].map(|side| self.known(side)) else {
+            return self.t.b.ins().icmp(test, left, right);
+        };
+        self.number(-i64::from(holds(test, left, right)))
+    }
+
+    pub fn is_zero(&mut self, vector: Value) -> Value {
+        let zero = self.number(0);
+        self.test(IntCC::Equal, vector, zero)
+    }
+
+    pub fn not(&mut self, mask: Value) -> Value {
+        self.known(mask).map(|known| self.number(!known)).unwrap_or_else(|| self.t.b.ins().bnot(mask))
+    }
+
+    pub fn and(&mut self, left: Value, right: Value) -> Value {
+        match [left, right].map(|side| self.known(side)) {
+            [Some(-1), _] | [_, Some(0)] => right,
+            [_, Some(-1)] | [Some(0), _] => left,
+            _ => self.t.b.ins().band(left, right),
+        }
+    }
+
+    pub fn or(&mut self, left: Value, right: Value) -> Value {
+        match [left, right].map(|side| self.known(side)) {
+            [Some(0), _] | [_, Some(-1)] => right,
+            [_, Some(0)] | [Some(-1), _] => left,
+            _ => self.t.b.ins().bor(left, right),
+        }
+    }
+
+    /// Loses the running lanes in which `signs` is negative.
+    pub fn lose(&mut self, signs: Value) {
+        if self.known(signs) != Some(0) {
+            let (on, lost) = (self.t.b.use_var(self.on), self.t.b.use_var(self.lost));
+            let more = self.and(on, signs);
+            let lost = self.or(lost, more);
+            self.t.b.def_var(self.lost, lost);
+        }
+    }
+
+    pub fn lose_unless(&mut self, mask: Value) {
+        let failing = self.not(mask);
+        self.lose(failing);
+    }
+
+    /// Loses every running lane.
+    pub fn give_up(&mut self) {
+        if !self.dead {
+            let all = self.number(-1);
+            self.lose(all);
+            self.stop();
+        }
+    }
+
+    /// No lane goes on from here.
+    pub fn stop(&mut self) {
+        let nobody = self.number(0);
+        self.t.b.def_var(self.on, nobody);
+        self.dead = true;
+    }
+
+    /// The running lanes that are not lost. Only their values can be trusted.
+    pub fn sound(&mut self) -> Value {
+        let (on, lost) = (self.t.b.use_var(self.on), self.t.b.use_var(self.lost));
+        let lost = self.t.b.ins().sshr_imm_u(lost, 31);
+        self.t.b.ins().band_not(on, lost)
+    }
+}
