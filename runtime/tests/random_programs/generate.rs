@@ -249,6 +249,12 @@ impl Writer<'_> {
                 &["$V + $V", "$V * $F", "Vector.normalize($V)", "Vector.limit($V, $F)", "Vector.make($F, $F)", "-$V"]
             }
         };
+        let risky: &[&str] = match ty {
+            Int => &["$I / ($I - 47)", "table[$I % 9 & 15]", "Base.of($I & 1023).n"],
+            Fixed => &["$F * 3000.0", "$F * ($I % 9000)", "$F + 32760.0", "fixed($I * 40)", "0.2 / $F", "-32761.0 - $F"],
+            _ => patterns,
+        };
+        let patterns = if self.rng.u8(..60) == 0 { risky } else { patterns };
         let mut parts = self.pick(patterns).split('$');
         let mut text = format!("({}", parts.next().unwrap());
         for part in parts {

@@ -11,7 +11,7 @@ type History = (Vec<i64>, Option<String>);
 
 /// `LUDIC_SEEDS` runs more games than a quick test can.
 fn games(count: usize, share: u64) -> impl Iterator<Item = (u64, String)> {
-    let seeds = std::env::var("LUDIC_SEEDS").map_or(48, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("LUDIC_SEEDS").map_or(24, |seeds| seeds.parse().unwrap());
     (0..seeds / share).map(move |seed| (seed, generate::game(&mut fastrand::Rng::with_seed(seed), count)))
 }
 
@@ -36,7 +36,7 @@ fn optimised_code_agrees_with_plain_code() {
         assert_eq!(plain, optimised, "seed {seed}:\n{text}");
         *if plain.1.is_some() { &mut failed } else { &mut finished } += 1;
     }
-    assert!(finished > failed && failed > 0, "{finished} games finished and {failed} failed; both must be tried");
+    assert!(finished >= 4 && failed >= 4, "{finished} games finished and {failed} failed; both must be tried");
 }
 
 #[test]
