@@ -137,15 +137,20 @@ impl Member<'_> {
         }
     }
 
-    fn sample(self, cell: Place) -> Range<usize> {
+    /// A stretch that holds the members of one cell, or a sample of them.
+    pub fn sample(self, cell: Place) -> Range<usize> {
         let grid = self.grid;
         let bucket = grid.span(grid.cells.bucket(cell), 1);
         if bucket.len() <= SAMPLE {
             return bucket;
         }
         let places = &grid.places[bucket.clone()];
-        let start = bucket.start + places.partition_point(|&place| grid.cells.of(place) < cell);
-        let end = bucket.start + places.partition_point(|&place| grid.cells.of(place) <= cell);
+        let cell_of = |&place: &Place| grid.cells.of(place);
+        let Range { mut start, mut end } = bucket;
+        if cell_of(&places[0]) != cell || cell_of(&places[places.len() - 1]) != cell {
+            end = start + places.partition_point(|place| cell_of(place) <= cell);
+            start += places.partition_point(|place| cell_of(place) < cell);
+        }
         if end - start <= SAMPLE {
             return start..end;
         }

@@ -116,14 +116,13 @@ impl<S: Simd> Totals<S> {
 #[inline(never)]
 fn parted(member: Member, mut push: [i32; 2]) -> [i32; 2] {
     let (grid, own) = (member.grid, member.tag.slot());
-    member.spans(|span| {
-        for other in span.filter(|&at| grid.places[at] == member.place).map(|at| grid.tags[at].slot()) {
-            let pair = scramble(scramble(own.min(other)) ^ own.max(other));
-            let direction = from_degrees(((u64::from(pair) * 360) >> 32) as i32);
-            for axis in 0..2 {
-                push[axis] += direction[axis].to_bits() * own.cmp(&other) as i32;
-            }
+    let cell = member.sample(grid.cells.of(member.place));
+    for other in cell.filter(|&at| grid.places[at] == member.place).map(|at| grid.tags[at].slot()) {
+        let pair = scramble(scramble(own.min(other)) ^ own.max(other));
+        let direction = from_degrees(((u64::from(pair) * 360) >> 32) as i32);
+        for axis in 0..2 {
+            push[axis] += direction[axis].to_bits() * own.cmp(&other) as i32;
         }
-    });
+    }
     push
 }
