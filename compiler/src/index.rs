@@ -11,6 +11,8 @@ pub struct Index {
     pub references: Vec<(Span, Span)>,
     /// What could stand where the name under the cursor does.
     pub offers: Vec<Offer>,
+    /// Whether any expression could stand there.
+    pub in_expression: bool,
     /// The innermost call or `emit` whose arguments hold the cursor.
     pub call: Option<ActiveCall>,
 }

@@ -36,6 +36,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn offer_values(&mut self, name: &Name, hint: Option<&Type>) {
+        if self.holds_cursor(name.span) {
+            self.index.iter_mut().for_each(|index| index.in_expression = true);
+        }
         self.offer(name, |this| {
             let mut offers: Vec<_> =
                 this.body.bound.iter().rev().map(|bound| declared(bound.name, bound.span)).collect();
