@@ -36,13 +36,13 @@ pub fn identity(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// The [`identity`] of a compiled file, unless it came from an installed package.
+/// The [`identity`] of a compiled file, if it is one of the game's own.
 pub fn identity_in(sources: &Sources, file: FileId) -> Option<PathBuf> {
     let file = sources.file(file);
-    (file.origin == Origin::Game || !file.path.starts_with('@')).then(|| identity(Path::new(&file.name)))
+    (file.origin == Origin::Game).then(|| identity(Path::new(&file.name)))
 }
 
-/// What compiling one file drew in.
+/// The game's own files that compiling one of them drew in.
 pub struct Reach {
     files: HashSet<PathBuf>,
     pub compiled: bool,

@@ -21,7 +21,7 @@ fn every_subcommand_has_help() {
 fn bad_usage_and_unreadable_files_exit_with_2() {
     let game = Sandbox::game("entry { }");
     game.x(&[]).exits(2).warns("Usage");
-    game.x(&["rnu"]).exits(2).warns("run");
+    game.x(&["tset"]).exits(2).warns("'test'");
     game.x(&["run", "game.ludic", "--frames", "many"]).exits(2).warns("--frames");
     game.x(&["run", "game.ludic", "--threads", "100000"]).exits(2).warns("--threads");
     game.x(&["run", "game.ludic", "--simd", "abacus"]).exits(2).warns("abacus");

@@ -228,7 +228,7 @@ fn a_package_stays_inside_its_folder() {
     for (version, source) in reaching {
         shop.release("dice", version, "", source);
         shop.add("dice", version).exits(0);
-        shop.run().exits(1).warns("outside");
+        shop.run().exits(1).warns("acme.dice/dice.ludic:1:").warns("its own");
     }
     shop.release("dice", "3.0.0", "require \"game\" folder \"../game\"", "");
     shop.add("dice", "3.0.0").exits(1).warns("outside its own folder");

@@ -1,6 +1,7 @@
-//! Every `ludic` block in the README and the manual compiles, and its tests pass.
+//! The README and the manual: their samples work, and their links lead somewhere.
 
 use std::fs;
+use std::path::PathBuf;
 
 use walkdir::WalkDir;
 
@@ -8,10 +9,8 @@ use crate::support::{Sandbox, repository};
 
 #[test]
 fn samples_compile_and_pass() {
-    let manual = WalkDir::new(repository().join("docs")).into_iter().map(|entry| entry.unwrap().into_path());
-    let pages = manual.filter(|path| path.extension().is_some_and(|it| it == "md"));
     let sandbox = Sandbox::new(&[]);
-    for page in pages.chain([repository().join("README.md")]) {
+    for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
         let name = page.strip_prefix(repository()).unwrap().display();
         let mut lines = text.lines().zip(1..);
@@ -23,4 +22,28 @@ fn samples_compile_and_pass() {
     }
     sandbox.x(&["check"]).exits(0);
     sandbox.x(&["test"]).exits(0);
+}
+
+#[test]
+fn links_resolve_and_the_index_has_every_page() {
+    let index = fs::read_to_string(repository().join("docs/README.md")).unwrap();
+    let mut faults = Vec::new();
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose: String = text.split('`').step_by(2).collect();
+        let targets = prose.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        let broken = targets.filter(|target| !target.contains("://") && !page.parent().unwrap().join(target).exists());
+        faults.extend(broken.map(|target| format!("{} links to {target}, which does not exist", page.display())));
+        let name = page.strip_prefix(repository().join("docs")).map_or("README.md", |name| name.to_str().unwrap());
+        if name != "README.md" && !index.contains(&format!("]({name})")) {
+            faults.push(format!("docs/README.md does not list {name}"));
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+fn pages() -> impl Iterator<Item = PathBuf> {
+    let manual = WalkDir::new(repository().join("docs")).into_iter().map(|entry| entry.unwrap().into_path());
+    let pages = manual.filter(|path| path.extension().is_some_and(|it| it == "md"));
+    pages.chain([repository().join("README.md")])
 }

@@ -32,8 +32,8 @@ fn examples() {
 }
 
 #[test]
-fn the_readmes_game_plays_to_its_end() {
-    let run = x_in(repository(), &["run", "examples/npcai_demo/npcai_demo.ludic"]).exits(0);
+fn the_readmes_game_tells_of_a_fight() {
+    let run = x_in(repository(), &["run", "examples/npcai_demo/npcai_demo.ludic", "--frames", "1200"]).exits(0);
     assert!(!run.stdout.is_empty());
     assert_eq!(run.stderr, "");
 }

@@ -74,7 +74,8 @@ impl Run {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "\n{}{}", self.stdout, self.stderr);
+        let without_passes: Vec<_> = self.stdout.lines().filter(|line| !line.starts_with("ok ")).collect();
+        assert_eq!(self.code, Some(code), "\n{}\n{}", without_passes.join("\n"), self.stderr);
         self
     }
 
