@@ -86,6 +86,7 @@ impl Settings {
 }
 
 fn main() -> Result<()> {
+    sigpipe::reset();
     let settings = Settings::parse();
     if let [npcs, frames] = settings.weigh[..] {
         return memory::weigh(npcs, frames);

@@ -1,6 +1,6 @@
 //! The one place where the benchmarks touch Ludic, through its public API and with its default checks.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use ludic::{Bundle, Options, Output, Program, Sim, Snapshot};
 use std::fmt::Display;
 
@@ -31,6 +31,13 @@ impl Product {
 
     pub fn step(&mut self) -> Result<()> {
         self.sim.step().map_err(shown)
+    }
+
+    pub fn reload(&mut self, name: &str, source: &str) -> Result<()> {
+        self.program = Program::from_source(name, source).map_err(shown)?;
+        let losses = self.sim.reload(&self.program).map_err(shown)?;
+        ensure!(losses.is_empty(), "the reload lost part of the world");
+        Ok(())
     }
 
     pub fn hold_key(&mut self, key: char) {

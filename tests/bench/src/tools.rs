@@ -1,7 +1,8 @@
-//! The `x` command as a user meets it: whole processes, from start to exit.
+//! What a user waits for. Runs of `x` are timed as whole processes, from start to exit.
 
 use crate::Settings;
 use crate::growth::{self, Work};
+use crate::product::Product;
 use crate::report;
 use crate::skirmish::{self, Variant};
 use crate::targets::{Goal, Target};
@@ -18,11 +19,13 @@ const FEW_NPCS: u32 = 20;
 pub fn run(settings: &Settings) -> Result<Vec<Target>> {
     let desk = Desk::new(settings)?;
     desk.write_game("game.ludic", FEW_NPCS)?;
-    let waits: [(&str, f64, &dyn Fn() -> Result<f64>); 1] =
-        [("`x run` to the end of the first frame", 150.0, &|| desk.x("run game.ludic --frames 1"))];
+    let waits: [(&str, f64, Wait); 2] = [
+        ("`x run` to the end of the first frame", 150.0, |desk| desk.x("run game.ludic --frames 1")),
+        ("hot reload of 1000 NPCs to the end of the next frame", 200.0, |_| hot_reload()),
+    ];
     let (mut lines, mut targets) = (Vec::new(), Vec::new());
     for (name, most, wait) in waits.into_iter().filter(|(name, ..)| settings.includes(name)) {
-        let times: Samples = (0..3 * settings.rounds()).map(|_| wait()).collect::<Result<_>>()?;
+        let times: Samples = (0..3 * settings.rounds()).map(|_| wait(&desk)).collect::<Result<_>>()?;
         lines.push(vec![name.into(), format!("{:.1}", times.median()), report::percent(times.spread())]);
         targets.push(Target::new(format!("{name}, ms"), times.median(), Goal::AtMost(most)));
     }
@@ -38,6 +41,16 @@ pub fn run(settings: &Settings) -> Result<Vec<Target>> {
     ];
     targets.extend(growth::compare("Tools", settings, cases.into_iter().filter(|case| settings.includes(case.0)))?);
     Ok(targets)
+}
+
+type Wait = fn(&Desk) -> Result<f64>;
+
+/// Compiles an edited skirmish and carries a running world over to it, as `x play` does when a file is saved.
+fn hot_reload() -> Result<f64> {
+    let mut product = Product::start("game.ludic", &skirmish::source(1_000, "Fsm", Variant::Settled)?, 0)?;
+    (0..60).try_for_each(|_| product.step())?;
+    let edited = skirmish::source(1_000, "Fsm", Variant::Scattered)?;
+    Ok(timed(|| product.reload("game.ludic", &edited).and_then(|()| product.step()))?.1)
 }
 
 /// An `x`, and a scratch folder to run it in.

@@ -68,6 +68,7 @@ pub fn run(settings: &Settings) -> Result<Vec<Target>> {
                 scene.name.into(),
                 count.to_string(),
                 format!("{:.3}", frames.mean()),
+                format!("{:.3}", frames.median()),
                 format!("{:.0}", frames.mean() * 1e6 / f64::from(count)),
                 report::ratio(frames.percentile(100) / frames.median()),
                 format!("{allocations:.1}"),
@@ -75,7 +76,7 @@ pub fn run(settings: &Settings) -> Result<Vec<Target>> {
             ]);
         }
     }
-    let headings = ["scene", "entities", "mean ms", "ns each", "worst / p50", "allocations", "at the end"];
+    let headings = ["scene", "entities", "mean ms", "p50 ms", "ns each", "worst / p50", "allocations", "at the end"];
     report::table("Scenes: one frame on one thread", &headings, lines);
     Ok(targets)
 }
