@@ -10,16 +10,27 @@ mod add;
 mod check;
 mod compile;
 mod completions;
+mod diff;
 mod discover;
 mod disk;
+mod doc;
 mod fmt;
 mod json;
+mod keys;
+mod lsp;
+mod markdown;
 mod new;
+mod overlay;
 mod packages;
 mod profile;
+mod record;
+mod replay;
 mod run;
+mod run_files;
 mod schedule;
 mod simulate;
+mod slots;
+mod synctest;
 mod test;
 
 use std::process::ExitCode;
@@ -28,7 +39,7 @@ use clap::Parser;
 
 /// Run, test and inspect Ludic games.
 #[derive(Parser)]
-#[command(name = "x", version, after_help = EXIT_CODES)]
+#[command(name = "x", bin_name = "x", version, after_help = EXIT_CODES)]
 enum Command {
     /// Create a small playable game with tests
     New(new::Args),
@@ -36,12 +47,22 @@ enum Command {
     Check(check::Args),
     /// Run a game without a window
     Run(run::Args),
-    /// Run `test` blocks and check `# expect:` comments
+    /// Run `test` blocks, and check `# expect:` comments and golden replays
     Test(test::Args),
     /// Show what runs in each frame, in order, and what it reads and writes
     Schedule(schedule::Args),
+    /// Play a recording again and verify every frame
+    Replay(replay::Args),
+    /// Show where two replays, or two saves, differ
+    Diff(diff::Args),
+    /// Check that rollbacks, saves and threads change nothing in a game
+    Synctest(synctest::Args),
     /// Rewrite source files in the standard layout
     Fmt(fmt::Args),
+    /// Print the reference for the library, a package, a name or a game, from doc comments
+    Doc(doc::Args),
+    /// Serve an editor through the Language Server Protocol
+    Lsp(lsp::Args),
     /// Add a package to the game in the current folder
     Add(add::Args),
     /// Print a completion script for a shell
@@ -63,7 +84,12 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Schedule(args) => schedule::run(&args),
+        Command::Replay(args) => replay::run(&args),
+        Command::Diff(args) => diff::run(&args),
+        Command::Synctest(args) => synctest::run(&args),
         Command::Fmt(args) => fmt::run(&args),
+        Command::Doc(args) => doc::run(&args),
+        Command::Lsp(args) => lsp::run(&args),
         Command::Add(args) => add::run(&args),
         Command::Completions(args) => completions::run(&args),
     };

@@ -8,7 +8,8 @@ use ludic::{Output, Program, RuntimeError, Settings, Sim};
 use serde_json::json;
 
 use crate::profile::Profile;
-use crate::simulate::{self, DEFAULT_FRAMES, SimArgs};
+use crate::run_files::RunFiles;
+use crate::simulate::{DEFAULT_FRAMES, SimArgs};
 use crate::terminal::{self, Progress, Stream};
 use crate::{compile, json};
 
@@ -21,6 +22,8 @@ pub struct Args {
     frames: Option<usize>,
     #[command(flatten)]
     sim: SimArgs,
+    #[command(flatten)]
+    files: RunFiles,
     /// Print the final checksum as the last line
     #[arg(long)]
     checksum: bool,
@@ -57,7 +60,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         }
     };
     let ending = match Sim::new(&program, args.sim.options()) {
-        Ok(sim) => play(args, &program, sim),
+        Ok(sim) => play(args, &program, sim)?,
         Err(error) => Ending { error: Some(error), ..Ending::default() },
     };
     if args.json {
@@ -68,14 +71,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     Ok(terminal::exit_code(ending.error.is_none()))
 }
 
-fn play(args: &Args, program: &Program, mut sim: Sim) -> Ending {
+fn play(args: &Args, program: &Program, mut sim: Sim) -> Result<Ending> {
     if !args.json {
         sim.stream_output(|output| printed(output).into_iter().for_each(terminal::say));
     }
     let mut ending = Ending { profile: args.profile.then(|| Profile::watch(program, &mut sim)), ..Ending::default() };
     let frames = args.frames.unwrap_or(DEFAULT_FRAMES);
     let progress = Progress::new(frames, "frames");
-    let played = simulate::play(program, &mut sim, frames, |_| progress.advance());
+    let played = args.files.play(&args.file, &mut sim, frames, |_| progress.advance())?;
     drop(progress);
     ending.frames = sim.frame();
     ending.error = played.err().or_else(|| {
@@ -86,7 +89,7 @@ fn play(args: &Args, program: &Program, mut sim: Sim) -> Ending {
         sim.finish().err()
     });
     ending.output = sim.take_output().into_iter().filter_map(printed).collect();
-    ending
+    Ok(ending)
 }
 
 /// The text of a `print`.

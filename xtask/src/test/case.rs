@@ -1,11 +1,11 @@
 //! Runs one case under each seed, and says how it went.
 
-use ludic::{Program, RuntimeError, Sim};
+use ludic::{MemorySlots, Options, Program, RuntimeError, Sim};
 
 use super::Args;
 use super::expectations::Expectations;
 use crate::run::printed;
-use crate::simulate::{self, DEFAULT_FRAMES, SimArgs};
+use crate::simulate::{self, DEFAULT_FRAMES};
 use crate::terminal::Stream;
 
 pub struct Case<'c> {
@@ -29,6 +29,13 @@ pub struct Outcome {
 }
 
 impl Args {
+    /// Cases run side by side, so each has one thread unless the user says otherwise.
+    pub(super) fn options(&self, seed: u64) -> Options {
+        let mut options = self.sim.options();
+        (options.seed, options.threads) = (seed, self.sim.engine.threads.unwrap_or(1));
+        options
+    }
+
     pub(super) fn color(&self) -> bool {
         !self.json && Stream::Out.has_color()
     }
@@ -39,8 +46,7 @@ impl Case<'_> {
         let name = self.test.map(|index| program.ir().tests[index].name.clone());
         let seeds = (0..args.seeds.map_or(1, u32::from)).map(|offset| args.sim.seed.wrapping_add(offset.into()));
         let failures = args.map(seeds, |seed| {
-            let (output, error) =
-                self.simulate(program, SimArgs { seed, threads: args.sim.threads.or(Some(1)), ..args.sim });
+            let (output, error) = self.simulate(program, args.options(seed));
             let faults = self.expectations.judge_run(self.file, &output, error.as_ref(), args.color());
             (!faults.is_empty()).then_some((seed, faults, output))
         });
@@ -50,14 +56,15 @@ impl Case<'_> {
         Outcome { file: self.file.to_owned(), name, faults, output, failed_seeds }
     }
 
-    fn simulate(&self, program: &Program, args: SimArgs) -> (Vec<String>, Option<RuntimeError>) {
-        let mut sim = match Sim::new(program, args.options()) {
+    fn simulate(&self, program: &Program, options: Options) -> (Vec<String>, Option<RuntimeError>) {
+        let mut sim = match Sim::new(program, options) {
             Ok(sim) => sim,
             Err(error) => return (Vec::new(), Some(error)),
         };
+        sim.use_slots(MemorySlots::default());
         let result = match self.test {
             Some(index) => sim.run_test(index),
-            None => simulate::play(program, &mut sim, DEFAULT_FRAMES, |_| {}).and_then(|()| sim.finish()),
+            None => simulate::play(&mut sim, DEFAULT_FRAMES).and_then(|()| sim.finish()),
         };
         (sim.take_output().into_iter().filter_map(printed).collect(), result.err())
     }

@@ -5,6 +5,7 @@
 
 mod case;
 mod expectations;
+mod golden;
 mod outline;
 mod report;
 mod suite;
@@ -35,6 +36,9 @@ pub struct Args {
     /// Repeat each test under this many seeds, counting up from `--seed`, and name those that fail
     #[arg(long, value_name = "N")]
     seeds: Option<NonZeroU32>,
+    /// Record each golden replay again, from its own seed and inputs
+    #[arg(long)]
+    bless: bool,
     #[command(flatten)]
     sim: SimArgs,
     /// Print the results as one JSON object
@@ -81,7 +85,7 @@ impl Args {
 
     /// Does the jobs side by side, first come first served, unless each test has been given threads of its own.
     fn map<T: Send, R: Send>(&self, jobs: impl Iterator<Item = T> + Send, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-        if self.sim.threads.is_some_and(|threads| threads != 1) {
+        if self.sim.engine.threads.is_some_and(|threads| threads != 1) {
             return jobs.map(work).collect();
         }
         let mut done: Vec<_> = jobs.enumerate().par_bridge().map(|(index, job)| (index, work(job))).collect();

@@ -45,7 +45,7 @@ impl<'a> Report<'a> {
         if self.shown.is_empty() {
             terminal::error(match &self.args.filter {
                 Some(text) => format!("found no test whose name or file contains {text:?}"),
-                None => "found no test: no file has a `test` block or an `# expect:` comment".into(),
+                None => "found no test: no file has a `test` block, an `# expect:` comment or a replay".into(),
             });
         }
         if self.args.json {

@@ -9,6 +9,7 @@ use ludic_compiler::{FileId, Files};
 use super::Args;
 use super::case::{Case, Outcome};
 use super::expectations::Expectations;
+use super::golden::Golden;
 use super::outline::Outline;
 use crate::discover::{self, Reach};
 
@@ -16,6 +17,7 @@ pub struct Suite<'a> {
     args: &'a Args,
     files: Folder,
     root: String,
+    golden: Option<Golden>,
     pub identity: PathBuf,
 }
 
@@ -34,7 +36,7 @@ const ROOT: FileId = FileId(0);
 
 impl<'a> Suite<'a> {
     pub fn new(args: &'a Args, path: &Path, (files, root): (Folder, String)) -> Self {
-        Self { args, files, root, identity: discover::identity(path) }
+        Self { args, files, root, golden: Golden::beside(path, args), identity: discover::identity(path) }
     }
 
     pub fn run_own(&self) -> (Vec<Outcome>, Findings) {
@@ -42,7 +44,8 @@ impl<'a> Suite<'a> {
         let text = self.files.read(&self.root).ok().flatten().and_then(|bytes| String::from_utf8(bytes).ok());
         let outline = text.map(|text| Outline::of(&text)).unwrap_or_default();
         let whole = (!outline.program.is_empty() || !outline.sound) && self.args.selects(&name, "");
-        let has_cases = whole || outline.blocks.iter().any(|block| self.args.selects(&name, &block.name));
+        let has_cases =
+            whole || self.golden.is_some() || outline.blocks.iter().any(|block| self.args.selects(&name, &block.name));
         if !has_cases && !outline.imports_files {
             return (Vec::new(), Findings { settled: true, ..Findings::default() });
         }
@@ -55,7 +58,9 @@ impl<'a> Suite<'a> {
                 let tests_left_in =
                     imported.filter_map(|file| discover::identity_in(program.sources(), file)).collect();
                 let reach = Some(Reach::new(program.sources(), true));
-                (self.run(&program, &cases), Findings { settled: true, tests_left_in, reach })
+                let mut outcomes = self.run(&program, &cases);
+                outcomes.extend(self.golden.as_ref().map(|golden| golden.run(&program, self.args)));
+                (outcomes, Findings { settled: true, tests_left_in, reach })
             }
             Err(error) if !expected_errors.is_empty() => {
                 let outcome = has_cases.then(|| self.judge(&error, &expected_errors));
