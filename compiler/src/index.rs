@@ -5,7 +5,7 @@ use ludic_syntax::{FileId, Span};
 
 #[derive(Debug, Default)]
 pub struct Index {
-    /// By the span of the declared name: locals first, then the rest in source order with imports expanded.
+    /// By the span of the declared name: in source order with imports expanded, and then the locals.
     pub definitions: IndexMap<Span, Definition>,
     /// Each use of a name, with the name in its declaration. Sorted.
     pub references: Vec<(Span, Span)>,

@@ -51,7 +51,7 @@ pub fn compile(root: &str, files: &dyn Files, settings: &Settings) -> Compilatio
     }
 }
 
-/// Checks `root` for an editor, with the `test` and `entry` blocks of the game's imported files too.
+/// Checks `root` for an editor, with the `entry` blocks of the game's imported files too.
 ///
 /// `cursor` is a file's path, as `files` knows it, and a byte offset in that file.
 pub fn analyse(root: &str, files: &dyn Files, cursor: Option<(&str, u32)>) -> Analysis {

@@ -24,11 +24,14 @@ fn render_one(diagnostic: &Diagnostic, cache: &mut Lines, color: bool) -> String
     };
     let mut report = Report::build(ReportKind::Error, main.clone())
         .with_config(Config::new().with_color(color).with_index_type(IndexType::Byte))
-        .with_message(&diagnostic.message)
-        .with_label(Label::new(main).with_message(&diagnostic.label).with_color(Color::Red));
-    for (order, (span, label)) in (1..).zip(&diagnostic.related) {
-        let label = |place| Label::new(place).with_message(label).with_color(Color::Blue).with_order(order);
-        report.add_labels(first_line(*span, sources).map(label));
+        .with_message(&diagnostic.message);
+    let related =
+        diagnostic.related.iter().filter_map(|(span, label)| Some((first_line(*span, sources)?, label, Color::Blue)));
+    let mut labels: Vec<_> = [(main, &diagnostic.label, Color::Red)].into_iter().chain(related).collect();
+    // A label above the one before it would start a box of its own.
+    labels.sort_by_key(|((file, range), ..)| (*file != diagnostic.span.file, *file, range.start));
+    for (order, (place, label, color)) in (0..).zip(labels) {
+        report.add_label(Label::new(place).with_message(label).with_color(color).with_order(order));
     }
     if let Some(help) = &diagnostic.help {
         report.set_help(help);

@@ -91,7 +91,7 @@ impl<'a> Checker<'a> {
 
     fn argument(&mut self, callee: &Callee, param: &Param, value: Expr, generics: &[Type]) -> Expr {
         if let (true, ExprKind::Function(function)) = (param.read_only, &value.kind) {
-            self.program.read_only.push((*function, value.span, callee.name.to_owned()));
+            self.program.read_only.push((*function, value.span, format!("a function given to `{}`", callee.name)));
         }
         if callee.takes_views && value.ty.is_view_of(&param.ty) {
             return value;

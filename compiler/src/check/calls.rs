@@ -8,7 +8,7 @@ use super::body::effect;
 use super::functions::{Form, FunctionDecl, Header};
 use super::paths::Meaning;
 use super::{Checker, broken, counted, fold};
-use crate::ir::{Expr, ExprKind, Op, Stmt, Type};
+use crate::ir::{Expr, ExprKind, Node, Op, Stmt, Type};
 use crate::load::UnitId;
 
 impl<'a> Checker<'a> {
@@ -55,6 +55,9 @@ impl<'a> Checker<'a> {
         match self.call_arguments(declaration, &header, receiver, args, span) {
             Some(Arguments { mut before, values, generics }) => {
                 let traces = self.functions[declaration].traces;
+                if traces {
+                    self.only_read_in(&before, &values, declaration);
+                }
                 if traces && !self.settings.trace {
                     before.clear();
                 }
@@ -64,6 +67,17 @@ impl<'a> Checker<'a> {
             None if &*self.functions[declaration].name == "panic" => effect(vec![Stmt::Fail(broken(span), span)], span),
             None => Expr::new(ExprKind::After(Vec::new(), Box::new(broken(span))), header.result.clone(), span),
         }
+    }
+
+    /// The arguments of a `@Trace` call are worked out only in traced runs, which must agree with the others.
+    fn only_read_in(&mut self, before: &[Stmt], values: &[Expr], declaration: usize) {
+        let subject = format!("a call among the arguments of `{}`", self.functions[declaration].name);
+        let mut note = |node| {
+            if let Node::Expr(Expr { kind: ExprKind::Call(callee, _), span, .. }) = node {
+                self.program.read_only.push((*callee, *span, subject.clone()));
+            }
+        };
+        before.iter().map(Node::Stmt).chain(values.iter().map(Node::Expr)).for_each(|node| node.walk(&mut note));
     }
 
     pub(super) fn call_arguments(
@@ -92,7 +106,7 @@ impl<'a> Checker<'a> {
         &mut self,
         declaration: usize,
         header: &Header,
-        mut args: Vec<Expr>,
+        args: Vec<Expr>,
         generics: Vec<Type>,
         span: Span,
     ) -> Expr {
@@ -107,12 +121,7 @@ impl<'a> Checker<'a> {
         if !self.functions[declaration].traces {
             return self.call_to(function, args, span);
         }
-        let mut stmts = Vec::new();
-        if self.settings.trace {
-            args[0] = self.body.pin(args[0].clone(), &mut stmts);
-            let traced = self.call_builtin("Core", "traced", vec![args[0].clone()], span);
-            stmts.push(Stmt::when(traced, vec![Stmt::Eval(self.call_to(function, args, span))]));
-        }
+        let stmts = if self.settings.trace { self.traced_call(function, args, span) } else { Vec::new() };
         effect(stmts, span)
     }
 

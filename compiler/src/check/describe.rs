@@ -5,7 +5,7 @@ use ludic_syntax::ast::{self, BindingKind, ItemKind, Name};
 use super::declare::{Placed, is_public};
 use super::names::{Symbol, qualified};
 use super::paths::OF_EVERY_PROPERTY;
-use super::{Checker, annotations};
+use super::{Checker, annotations, listed};
 use crate::index::{Definition, DefinitionKind as Kind};
 use crate::ir::{EnumId, Type};
 use crate::load::UnitId;
@@ -15,9 +15,16 @@ const LONGEST_VALUE: usize = 48;
 
 impl<'a> Checker<'a> {
     pub(super) fn describe_all(&mut self, items: &[Placed<'a>]) {
+        let locals = self.index.as_mut().map(|index| std::mem::take(&mut index.definitions)).unwrap_or_default();
         for placed in items {
             self.body.scope = placed.scope;
             self.describe(placed);
+        }
+        if let Some(index) = &mut self.index {
+            // An event's fields are locals in its listeners, and keep their fuller description.
+            for (span, local) in locals {
+                index.definitions.entry(span).or_insert(local);
+            }
         }
     }
 
@@ -37,7 +44,8 @@ impl<'a> Checker<'a> {
                 let mut property = plain(name, Kind::Property);
                 let required = self.names_given_to(&placed.item.annotations, "Requires");
                 if !required.is_empty() {
-                    property.signature += &format!(" # requires {}", joined(required.into_iter()));
+                    let brings = listed(required.iter().map(|name| name.text.as_str()));
+                    property.doc = format!("{}\nIt requires {brings}.", property.doc).trim_start().to_owned();
                 }
                 self.define_name(name, property.clone());
                 for field in fields {
@@ -115,8 +123,8 @@ impl<'a> Checker<'a> {
         let declaration = &self.functions[index];
         let (written, item, scope, name) =
             (declaration.written, declaration.item, declaration.scope, declaration.name.clone());
-        if let Some(system) = annotations::find(&item.annotations, "EngineSystem") {
-            let signature = format!("{name} # {}", self.source(system.span));
+        if let Some(system) = self.program.schedule.iter().find(|system| system.span == written.name.span) {
+            let signature = format!("{name} phase {}", system.phase);
             return self
                 .define_name(&written.name, Definition { kind: Kind::System, signature, public: true, ..function });
         }

@@ -48,8 +48,9 @@ impl Checker<'_> {
                     variants.map(|(name, _)| declared(&format!("{}.{}", this.program[id].name, name.text), name.span)),
                 );
             }
-            offers.extend(this.offers_in(this.body.scope.namespace, |_| true));
-            offers.extend(this.offers_in("", |symbol| !matches!(symbol, Symbol::Event(_))));
+            for namespace in [this.body.scope.namespace, ""] {
+                offers.extend(this.offers_in(namespace, |symbol| !matches!(symbol, Symbol::Event(_))));
+            }
             let usable =
                 |namespace: &str| namespace != OF_EVERY_PROPERTY && this.members(namespace, |_| true).next().is_some();
             let namespaces = this.names.namespaces.iter().filter(|(name, _)| usable(name));

@@ -43,6 +43,10 @@ impl<'a> Checker<'a> {
         if !self.program[event].listeners.is_empty() {
             return Expr::after(before, self.call_to(self.program[event].emit, values, span));
         }
+        if self.settings.trace {
+            self.trace_unheard(event, values, span, &mut before);
+            return Expr::after(before, Expr::bool(false, span));
+        }
         // A default carries the span of the whole `emit`.
         values.into_iter().filter(|value| value.span != span).for_each(|value| keep_calls(value, &mut before));
         Expr::after(before, Expr::bool(false, span))
@@ -68,17 +72,20 @@ impl<'a> Checker<'a> {
         for event in (0..self.events.len()).map(EventId) {
             let ir::Event { emit, cancellable, .. } = self.program[event];
             self.take_fields(emit, event);
+            self.restrict_listeners(event);
             self.define(emit, Scope::PRELUDE, |this| {
                 let span = this.program[emit].span;
                 let vetoed = this.body.local("vetoed", Type::Bool);
-                let mut out = vec![Stmt::Let(vetoed, Expr::bool(false, span))];
+                let mut calls = Vec::new();
                 for listener in this.program[event].listeners.clone() {
                     let call = this.call_to(listener, this.params(), span);
-                    out.push(match cancellable {
+                    calls.push(match cancellable {
                         true => Stmt::when(call, vec![this.body.assign(vetoed, Expr::bool(true, span))]),
                         false => Stmt::Eval(call),
                     });
                 }
+                let mut out = vec![Stmt::Let(vetoed, Expr::bool(false, span))];
+                out.extend(this.trace_emitter(event, calls, span));
                 out.push(Stmt::Return(Some(this.body.read(vetoed, span)), span));
                 out
             });
@@ -133,7 +140,7 @@ impl<'a> Checker<'a> {
 }
 
 /// Keeps only the parts of an unheard argument that could change something.
-fn keep_calls(value: Expr, out: &mut Vec<Stmt>) {
+pub(super) fn keep_calls(value: Expr, out: &mut Vec<Stmt>) {
     with_stack(|| match value.kind {
         _ if value.is_constant() => {}
         ExprKind::Read(place) => place.operands().for_each(|operand| keep_calls(operand.clone(), out)),

@@ -264,7 +264,7 @@ impl<'a> Checker<'a> {
             self.timeless.insert(id);
         }
         if traces {
-            self.program.read_only.push((id, written.name.span, "@Trace".into()));
+            self.program.read_only.push((id, written.name.span, "a `@Trace` function".into()));
         }
         self.functions[index].instances.insert(params, id);
         self.unfinished.push_back((id, Unfinished::Written { declaration: index, generics, instance }));

@@ -282,10 +282,10 @@ impl<'a> Checker<'a> {
             self.body.scope = scope;
             match &item.kind {
                 Written::DisableSystem(name) => self.remove_system(name),
-                Written::Entry(body) | Written::Test { body, .. } if item.span.file != FileId(0) => {
-                    if self.index.is_some() && scope.unit == UnitId::GAME {
-                        self.runnable(String::new(), item.span, scope, body);
-                    }
+                _ if scope.unit != UnitId::GAME => {}
+                Written::Entry(_) if item.span.file != FileId(0) && self.index.is_none() => {}
+                Written::Entry(body) if item.span.file != FileId(0) => {
+                    self.runnable(String::new(), item.span, scope, body);
                 }
                 Written::Entry(body) => {
                     let span = Span { end: body.span.start, ..item.span };

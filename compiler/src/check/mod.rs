@@ -37,6 +37,7 @@ mod properties;
 mod scheduling;
 mod special;
 mod stmt;
+mod tracing;
 mod types;
 mod values;
 

@@ -41,7 +41,12 @@ impl<'a> Checker<'a> {
     pub(super) fn declare_property(&mut self, name: &'a Name, public: bool) -> PropertyId {
         let unit = self.body.scope.unit;
         self.properties.push(PropertyDecl { name, unit, public, declarations: Vec::new(), requires: Vec::new() });
-        self.program.properties.push(ir::Property { name: name.text.clone(), span: name.span, fields: Vec::new() });
+        self.program.properties.push(ir::Property {
+            name: name.text.clone(),
+            span: name.span,
+            internal: !public,
+            fields: Vec::new(),
+        });
         PropertyId(self.properties.len() - 1)
     }
 

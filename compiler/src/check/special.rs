@@ -36,6 +36,9 @@ impl<'a> Checker<'a> {
             "World.spawn" => Recipe::SpawnAny,
             "World.despawn" => Recipe::Despawn,
             "Core.spawn_at" => Recipe::SpawnAt,
+            "Core.make" => Recipe::MakeAny,
+            "Core.announce" => Recipe::AnnounceAny,
+            "Core.attach" => Recipe::AttachAny,
             _ => {
                 let first = args.remove(0);
                 return self.special_on(&name, first, args.pop(), span);

@@ -20,7 +20,10 @@ impl<'a> Checker<'a> {
         match &stmt.kind {
             StmtKind::Binding(binding) => self.binding(binding, out),
             StmtKind::Assign { place, op, value } => self.assignment(place, *op, value, span, out),
-            StmtKind::Expr(written) => self.expr_stmt(written, out),
+            StmtKind::Expr(written) => {
+                out.extend(self.trace_line(span));
+                self.expr_stmt(written, out);
+            }
             StmtKind::If { branches, otherwise } => self.conditional(branches, otherwise.as_ref(), out),
             StmtKind::While { condition, body } => self.while_loop(condition, body, out),
             StmtKind::ForRange { name, from, to, body } => self.range_loop(name, from, to, body, out),
@@ -33,7 +36,7 @@ impl<'a> Checker<'a> {
             StmtKind::Become(state) => out.extend(self.become_state(state, span)),
             StmtKind::Break | StmtKind::Continue => out.extend(self.jump(matches!(stmt.kind, StmtKind::Break), span)),
             StmtKind::Return(value) => self.return_stmt(value.as_ref(), span, out),
-            StmtKind::Cancel => out.extend(self.cancel(span)),
+            StmtKind::Cancel => out.extend(self.trace_veto(span).into_iter().chain(self.cancel(span))),
             StmtKind::Despawn(entity) => out.push(self.despawn(entity, span)),
             StmtKind::Attach { property, entity, values } => self.attach(property, entity, values, span, out),
             StmtKind::Detach { property, entity } => out.extend(self.detach(property, entity, span)),

@@ -23,10 +23,12 @@ pub(crate) fn enforce(program: &Program, sources: &Sources, diagnostics: &mut Ve
             diagnostics.push(Diagnostic::new(span, message, format!("this {change}")).help(help));
         }
     }
-    for (function, given, taker) in &program.read_only {
+    for (function, place, subject) in &program.read_only {
         if let Some((change, span)) = changes(program, sources, *function).next() {
-            let message = format!("a function given to `{taker}` may only read, but this one {change}");
-            diagnostics.push(Diagnostic::new(*given, message, "given here").related(span, format!("this {change}")));
+            let message = format!("{subject} may only read, but this one {change}");
+            let error = Diagnostic::new(*place, message, "this may only read");
+            let builtin = sources.origin(span) == Origin::Prelude;
+            diagnostics.push(if builtin { error } else { error.related(span, format!("this {change}")) });
         }
     }
 }

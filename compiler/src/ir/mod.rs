@@ -84,7 +84,7 @@ pub struct Program {
     pub attach: FunctionId,
     /// Takes an entity and a [`PropertyId`] as an `int`.
     pub detach: FunctionId,
-    /// Functions given where only reading is allowed, with the place and the name of what took them.
+    /// Functions that may only read, with the place that asks for it and a phrase for what they are there.
     pub read_only: Vec<(FunctionId, Span, String)>,
 }
 
@@ -92,6 +92,8 @@ pub struct Program {
 pub struct Property {
     pub name: String,
     pub span: Span,
+    /// Hidden outside its package.
+    pub internal: bool,
     pub fields: Vec<FieldId>,
 }
 
