@@ -1,6 +1,6 @@
 //! A field of view, as two half-planes.
 
-use fearless_simd::{i16x16, i16x32, i32x8, i32x16, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::Place;
 use super::grid::Window;
@@ -73,18 +73,13 @@ impl Cone {
 
     /// Negative in the lanes whose offsets the half-planes rule out.
     #[inline(always)]
-    pub fn excludes<S: Simd>(&self, pairs: i16x16<S>) -> i32x8<S> {
-        let first: i16x16<S> = i32x8::splat(pairs.simd, bytemuck::cast(self.normals[0])).bitcast();
-        let second: i16x16<S> = i32x8::splat(pairs.simd, bytemuck::cast(self.normals[1])).bitcast();
-        let (first, second) = (pairs.pairwise_dot_product(first), pairs.pairwise_dot_product(second));
-        if self.half_width > 180 { first & second } else { first | second }
-    }
-
-    #[inline(always)]
-    pub fn excludes_wide<S: Simd>(&self, pairs: i16x32<S>) -> i32x16<S> {
-        let first: i16x32<S> = i32x16::splat(pairs.simd, bytemuck::cast(self.normals[0])).bitcast();
-        let second: i16x32<S> = i32x16::splat(pairs.simd, bytemuck::cast(self.normals[1])).bitcast();
-        let (first, second) = (pairs.pairwise_dot_product(first), pairs.pairwise_dot_product(second));
+    pub fn excludes<S: Simd, Pairs, Lanes>(&self, simd: S, pairs: Pairs) -> Lanes
+    where
+        Pairs: SimdIntWiden<S, Element = i16, Widened = Lanes>,
+        Lanes: SimdInt<S, Element = i32, ByteVector = Pairs::ByteVector>,
+    {
+        let first = pairs.pairwise_dot_product(Lanes::splat(simd, bytemuck::cast(self.normals[0])).bitcast::<Pairs>());
+        let second = pairs.pairwise_dot_product(Lanes::splat(simd, bytemuck::cast(self.normals[1])).bitcast::<Pairs>());
         if self.half_width > 180 { first & second } else { first | second }
     }
 

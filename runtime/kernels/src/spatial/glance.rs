@@ -55,7 +55,7 @@ impl Sketches {
         for (nth, keys) in keys.iter_mut().enumerate() {
             let sketches = i32x16::from_slice(simd, &self.0[starts[nth / 2]..][..ROW][nth % 2 * WIDE..][..WIDE]);
             let pairs = (sketches.bitcast::<i16x32<S>>() - origin) >> GROUP_BITS;
-            let out = (best.cone.excludes_wide(pairs) | (unwanted << (sketches & 31))) & i32::MIN;
+            let out = (best.cone.excludes(simd, pairs) | (unwanted << (sketches & 31))) & i32::MIN;
             let lanes = wide_numbers(simd) + (nth * WIDE) as i32;
             *keys = (out | (pairs.pairwise_dot_product(pairs) << LANE_BITS) | lanes).bitcast();
         }

@@ -1,7 +1,8 @@
 //! Neighbour searches and sums over points that are keyed by slot.
 //!
-//! Everything rests on one structure, a hashed `grid` that a counting sort fills. `points` adds a
-//! `tree` for the searches that a grid is bad at. Which of them answers never changes the answer.
+//! Everything rests on one structure, a hashed `grid` that a counting sort fills. A search starts with
+//! a `glance`, widens in `points`, and turns to a `tree` where a grid is slow. A sum goes member by
+//! member in `neighbours`, or eight at once in `sweep`. Which of them answers never changes the answer.
 
 mod columns;
 mod cone;

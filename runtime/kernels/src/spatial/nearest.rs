@@ -104,7 +104,7 @@ impl<W: Wanted> Best<W> {
             |Range { mut start, end }| loop {
                 let offsets = origin.offsets(grid, start..end);
                 let tags = i32x8::from_slice(simd, bytemuck::cast_slice(&grid.tags[start..start + LANES]));
-                let out = (self.cone.excludes(offsets.pairs) | (unwanted << (tags & 31))) >> 31;
+                let out = (self.cone.excludes(simd, offsets.pairs) | (unwanted << (tags & 31))) >> 31;
                 batch.push(start, offsets.distance2 | out.bitcast::<u32x8<S>>());
                 if batch.len == BATCH {
                     self.settle(&batch, grid, radius);

@@ -35,6 +35,7 @@ const TREE_COST: usize = 32;
 impl Points {
     pub fn fill(&mut self, level: Level, columns: Columns, threads: bool, tag: impl Fn(usize) -> Tag + Sync) {
         self.clear();
+        // Rows this high are short enough for a glance, and three of them usually hold the answer.
         let height = (dispatch!(level, _ => columns.spacing()) * 15 / 4).max(8).ilog2();
         self.grid.sort(level, columns, [height - 2, height], threads, tag);
         dispatch!(level, simd => self.sketches.redraw(simd, &self.grid));
@@ -83,8 +84,9 @@ impl Points {
         }
     }
 
-    /// Searches ever wider circles until one holds the answer. Before the first dear one it asks
-    /// `other_way`, which may finish the search and return true; this then returns true as well.
+    /// Glances, and then searches ever wider circles until one holds the answer.
+    /// Before the first dear one it asks `other_way`, which may finish the search and return true;
+    /// this then returns true as well.
     #[inline(always)]
     pub fn nearest<S: Simd, W: Wanted>(
         &self,
