@@ -21,8 +21,8 @@ pub struct RunFiles {
     /// Save the world after the last frame
     #[arg(long, value_name = "OUT")]
     save: Option<PathBuf>,
-    /// Go on from a save; `--frames` then counts from there
-    #[arg(long, value_name = "IN", conflicts_with = "seed")]
+    /// Go on from a save, with its seed; `--frames` then counts from there
+    #[arg(long, value_name = "IN")]
     load: Option<PathBuf>,
     /// Drop whatever in that save the program no longer has a place for
     #[arg(long, requires = "load")]

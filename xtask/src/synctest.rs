@@ -83,9 +83,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 fn test(args: &Args, program: &Program, input: &InputFile, frames: &mut usize) -> Result<(), Stop> {
-    let mut sim = Sim::new(program, args.sim.options()).map_err(Error::from)?;
+    let mut options = args.sim.options();
+    options.threads = args.sim.engine.threads.unwrap_or(1);
+    let mut sim = Sim::new(program, options.clone()).map_err(Error::from)?;
     sim.use_slots(MemorySlots::default());
-    let mut test = SyncTest::new(&mut sim, args.sim.options())?;
+    let mut test = SyncTest::new(&mut sim, options)?;
     if let Some(way) = args.plant_fault {
         test.plant_fault([Trial::Rollback, Trial::Save, Trial::Threads][way as usize], (args.frames / 2) as i32);
     }

@@ -17,7 +17,7 @@ pub struct Difference {
     pub values: [String; 2],
     /// What first wrote it, when that is known.
     pub system: Option<String>,
-    /// Whether it is a key, a pointer or the seed: a cause from outside, not yet an effect.
+    /// Whether it is a key, a pointer, or the seed and its random state: a cause from outside, not yet an effect.
     pub is_input: bool,
 }
 
@@ -43,6 +43,9 @@ pub fn differences(left: &Image, right: &Image) -> Vec<Difference> {
     let first_of_input = walk.found.len();
     walk.input();
     walk.found[first_of_input..].iter_mut().for_each(|difference| difference.is_input = true);
+    if left.seed != right.seed {
+        walk.found.iter_mut().for_each(|it| it.is_input |= it.entity.is_none() && it.place.starts_with("Random."));
+    }
     walk.found
 }
 

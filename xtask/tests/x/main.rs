@@ -3,11 +3,14 @@
 mod check;
 mod determinism;
 mod diagnostics;
+mod doc;
 mod fmt;
 mod limits;
+mod lsp;
 mod manners;
 mod new;
 mod packages;
+mod replays;
 mod run;
 mod samples;
 mod schedule;
