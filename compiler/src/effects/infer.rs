@@ -14,13 +14,15 @@ pub(crate) fn infer(program: &mut Program) {
     let candidates = candidates(program);
     let graph = call_graph(program, &candidates);
     let mut returns_fresh = vec![false; program.functions.len()];
-    for group in kosaraju_scc(&graph) {
+    for mut group in kosaraju_scc(&graph) {
         let recursive = group.len() > 1 || graph.contains_edge(group[0], group[0]);
         let mut growing = true;
         while std::mem::take(&mut growing) {
+            // Sweeping to and fro carries effects along a chain of calls at once, whichever way it runs.
+            group.reverse();
             for id in group.iter().map(|node| FunctionId(node.index())) {
                 let summary = Summariser::new(program, id, &candidates, &returns_fresh).summarise();
-                growing |= recursive && summary.effects.0.len() > program[id].effects.0.len();
+                growing |= recursive && summary.effects.count() > program[id].effects.count();
                 returns_fresh[id.0] = summary.returns_fresh && !recursive;
                 program[id].effects = summary.effects;
                 program[id].recursive = recursive;

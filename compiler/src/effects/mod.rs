@@ -5,23 +5,17 @@
 mod infer;
 mod parallel;
 mod rules;
+mod set;
 mod summary;
 
-use std::hash::BuildHasherDefault;
-
-use indexmap::IndexMap;
 use ludic_syntax::Span;
-use rustc_hash::FxHasher;
 
 pub(crate) use infer::infer;
 pub use infer::reachable;
 pub(crate) use rules::enforce;
+pub use set::Effects;
 
 use crate::ir::{FieldId, GlobalId, LocalId, Program};
-
-/// Each effect, with the first place in this function that has it.
-#[derive(Debug, Clone, Default)]
-pub struct Effects(IndexMap<Effect, Span, BuildHasherDefault<FxHasher>>);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Effect {
@@ -93,27 +87,6 @@ pub enum Verdict {
     Serial(String, Span),
     #[default]
     Unknown,
-}
-
-impl Effects {
-    pub fn iter(&self) -> impl Iterator<Item = (Effect, Span)> {
-        self.0.iter().map(|(&effect, &span)| (effect, span))
-    }
-
-    pub fn does(&self, what: Trait) -> bool {
-        self.0.contains_key(&Effect::Does(what))
-    }
-
-    /// Whether entities and their properties may come or go.
-    pub fn restructures(&self) -> bool {
-        self.does(Trait::Restructures) || self.does(Trait::Steps)
-    }
-
-    fn add(&mut self, effect: Effect, span: Span) {
-        if effect != Effect::WriteHeap(Whose::Fresh) {
-            self.0.entry(effect).or_insert(span);
-        }
-    }
 }
 
 impl Effect {

@@ -51,9 +51,8 @@ impl<'p> Summariser<'p> {
             Whose::Local(local) if local.0 < params => whose,
             _ => Whose::Anyone,
         };
-        for (effect, span) in std::mem::take(&mut self.summary.effects).iter() {
-            self.summary.effects.add(effect.map_whose(for_callers), span);
-        }
+        let own = std::mem::take(&mut self.summary.effects);
+        self.summary.effects.merge(&own, |effect| Some(effect.map_whose(for_callers)));
         self.summary
     }
 
@@ -116,13 +115,14 @@ impl<'p> Summariser<'p> {
                 let verdict = parallel::judge(self.program, self.function, query, &self.summary.effects);
                 self.summary.verdicts.push((query.id, verdict, self.summary.effects.clone()));
             }
-            // Building the message of an error is safe on any thread.
-            Node::Stmt(Stmt::Fail(..)) => drop(self.summary.effects.0.shift_remove(&Effect::Does(Trait::Allocates))),
+
             Node::Stmt(_) => {}
         }
         if let Some(outer) = outer {
             let inner = std::mem::replace(&mut self.summary.effects, outer);
-            inner.iter().for_each(|(effect, span)| self.summary.effects.add(effect, span));
+            // Building the message of an error is safe on any thread.
+            let ignored = matches!(node, Node::Stmt(Stmt::Fail(..))).then_some(Effect::Does(Trait::Allocates));
+            self.summary.effects.merge(&inner, |effect| Some(effect).filter(|_| Some(effect) != ignored));
         }
     }
 
@@ -165,9 +165,7 @@ impl<'p> Summariser<'p> {
             _ => whose,
         };
         for &callee in callees(&call.kind, self.candidates) {
-            for (effect, _) in self.program[callee].effects.iter() {
-                self.summary.effects.add(effect.map_whose(for_caller), call.span);
-            }
+            self.summary.effects.add_call(&self.program[callee].effects, for_caller, call.span);
         }
     }
 }

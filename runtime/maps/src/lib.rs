@@ -37,7 +37,7 @@ pub struct MapFile {
 /// An object of a Tiled map, with what its template and its tile give it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MapObject {
-    /// Tiled's number for it, which [`Value::Object`] refers to.
+    /// Tiled's number for it.
     pub id: u32,
     pub name: String,
     /// Its `class` or `type`; empty when it has none.
@@ -65,8 +65,8 @@ pub enum Value {
     Bool(bool),
     Number(f64),
     Text(String),
-    /// The [`MapObject::id`] of an object of the same map; 0 when the reference is unset.
-    Object(u32),
+    /// An index into [`MapFile::objects`]. A reference that is unset is left out.
+    Object(usize),
 }
 
 /// Why a map cannot be used.

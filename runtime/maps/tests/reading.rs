@@ -149,7 +149,7 @@ fn objects_are_the_same_in_xml_and_json_with_class_or_type() {
     let [guard, lane, chest] = &map.objects[..] else { panic!("{:?}", map.objects) };
     assert_eq!((guard.class.as_str(), guard.corner, guard.size), ("Guard", [102, 2], [8, 8]));
     let wanted = [
-        ("Route.points", Value::Object(2)),
+        ("Route.points", Value::Object(1)),
         ("Vision.angle", Value::Number(180.0)),
         ("Vision.fov", Value::Number(60.0)),
     ];

@@ -9,7 +9,7 @@ use crate::nearby::{self, Spot};
 use crate::recent::Recent;
 use crate::search::{Goal, Search};
 use crate::taut::Thread;
-use crate::{Body, Point, distance};
+use crate::{Body, Point};
 
 /// Answers requests about any map. It keeps what it builds, and repairs that when the map changes.
 #[derive(Default)]
@@ -57,14 +57,6 @@ pub enum Status {
     Stretch,
 }
 
-impl Path {
-    /// In pixels, rounded to nearest.
-    pub fn length(&self) -> u64 {
-        let legs = self.points.windows(2).map(|leg| distance(leg[0].map(i64::from), leg[1].map(i64::from)));
-        (legs.sum::<u64>() + 8) / 16
-    }
-}
-
 impl Navigator {
     /// A short, taut path on which the body overlaps no wall. With no map, the straight line.
     pub fn path(&mut self, map: &TileMap, request: &Request) -> &Path {
@@ -107,15 +99,10 @@ impl Navigator {
         path
     }
 
-    /// The result of the last [`Self::path`] or [`Self::flow`].
-    pub fn last_path(&self) -> &Path {
-        &self.path
-    }
-
     /// A shortest 8-way path of tiles that cuts no corner, if there is one.
     pub fn grid_path(&mut self, map: &TileMap, walls: Walls, from: [i32; 2], to: [i32; 2]) -> Option<GridPath> {
         if map.width() == 0 {
-            return Some(GridPath::through([from, to]));
+            return Some(GridPath::through([from, to], 0));
         }
         let mesh = self.meshes.get(map, &Ground::even(walls), [1, 1]);
         let [start, end] = [from, to].map(|tile| Some(mesh.island(mesh.region_at(tile.map(i64::from))?)));

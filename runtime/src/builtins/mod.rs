@@ -5,11 +5,14 @@ mod crowd;
 mod entities;
 mod input;
 mod map;
+mod map_objects;
 mod math;
+mod navigator;
 mod running;
 mod screen;
 mod search;
 mod text;
+mod trace;
 mod word;
 
 use std::fmt::Write;
@@ -42,8 +45,11 @@ const TABLES: &[&[Native]] = &[
     search::NATIVES,
     crowd::NATIVES,
     map::NATIVES,
+    map_objects::NATIVES,
+    navigator::NATIVES,
     input::NATIVES,
     screen::NATIVES,
+    trace::NATIVES,
 ];
 
 /// Declares builtins: documentation, `[Traits]`, and a function whose first parameter is the context and whose body

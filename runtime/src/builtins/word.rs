@@ -21,6 +21,12 @@ pub struct Texts(pub u32);
 /// A handle to a list of `IVec2`.
 #[derive(Clone, Copy)]
 pub struct Points(pub u32);
+/// A handle to a list of `int`.
+#[derive(Clone, Copy)]
+pub struct Ints(pub u32);
+/// A handle to a list of entities.
+#[derive(Clone, Copy)]
+pub struct Entities(pub u32);
 /// The number of a snapshot that a script took.
 #[derive(Clone, Copy)]
 pub struct Saved(pub u32);
@@ -60,6 +66,8 @@ words! {
     Text = "string": |word| Text(word as u32), |text| text.0.into();
     Texts = "[]string": |word| Texts(word as u32), |list| list.0.into();
     Points = "[]IVec2": |word| Points(word as u32), |list| list.0.into();
+    Ints = "[]int": |word| Ints(word as u32), |list| list.0.into();
+    Entities = "[]entity": |word| Entities(word as u32), |list| list.0.into();
     Saved = "Snapshot": |word| Saved(word as u32), |saved| saved.0.into();
     CrowdAddress = "Crowd": |word| CrowdAddress(word as usize), |crowd| crowd.0 as u64;
 }

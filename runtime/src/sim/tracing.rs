@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ludic_compiler::{Origin, Span};
-use ludic_compiler::ir::{FunctionId, PropertyId, Type};
+use ludic_compiler::ir::{FieldId, FunctionId, PropertyId, Type};
 
 
 use super::{Context, Machine, Sim};
@@ -78,7 +78,7 @@ impl Sim {
     /// The fields of an entity, without the internal ones, by property. A property may have none.
     pub fn show_fields(&self, entity: Entity) -> Vec<(PropertyId, Vec<Shown>)> {
         let (machine, ir) = (self.context.machine(), self.program().ir());
-        let show = |&field| {
+        let show = |&field: &FieldId| {
             let (element, _) = ir[field].ty.elements();
             let values = machine.world.row(field, entity.slot()).chunks(element.size()).take(LONGEST_VALUE);
             let text = values.map(|value| machine.show(element, word(value))).collect::<Vec<_>>().join(", ");
@@ -151,7 +151,7 @@ impl Machine {
     /// Gives the record's index.
     pub fn mark(&mut self, entity: Entity, mark: Mark) -> Option<usize> {
         let index = Some(self.tracer.records.len()).filter(|&count| count < MOST_RECORDS)?;
-        let system = self.tracer.system.map_or_else(String::new, |item| self.program.ir().schedule[item].name.clone());
+        let system = self.tracer.system;
         self.tracer.records.push(Record { frame: self.world.header().frame, entity, system, mark });
         Some(index)
     }

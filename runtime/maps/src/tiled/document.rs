@@ -117,7 +117,7 @@ fn insert(values: &mut BTreeMap<String, Value>, name: String, json: &Json, is_re
         Json::Bool(flag) => Value::Bool(*flag),
         Json::String(text) => Value::Text(text.clone()),
         _ => match json.as_f64() {
-            Some(id) if is_reference => Value::Object(id as u32),
+            Some(id) if is_reference => Value::Object(id as usize),
             Some(number) => Value::Number(number),
             None => Value::Text(json.to_string()),
         },

@@ -1,7 +1,7 @@
 //! Completes each object from its template and its tile, and places it in whole pixels.
 
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
 
 use super::document::{Object, values};
 use super::tilesets::Tilesets;
@@ -35,7 +35,7 @@ pub fn collect(
             objects.push(complete(object, template, tilesets, shift).map_err(|cause| source.error(place, cause))?);
         }
     }
-    check_references(source, &objects)?;
+    link(source, &mut objects)?;
     Ok(objects)
 }
 
@@ -90,15 +90,15 @@ fn pixels(pair: [f64; 2]) -> Result<[i32; 2], String> {
     }
 }
 
-fn check_references(source: &Source, objects: &[MapObject]) -> Result<(), MapError> {
-    let ids: BTreeSet<u32> = objects.iter().map(|object| object.id).chain([0]).collect();
+/// Turns Tiled's numbers for objects into indices.
+fn link(source: &Source, objects: &mut [MapObject]) -> Result<(), MapError> {
+    let indices: BTreeMap<_, _> = objects.iter().map(|object| object.id as usize).zip(0..).collect();
     for object in objects {
-        for (name, value) in &object.properties {
-            if let Value::Object(id) = value
-                && !ids.contains(id)
-            {
-                return Err(source.error(object.place(), format!("`{name}` refers to object {id}, which is gone")));
-            }
+        object.properties.retain(|property| property.1 != Value::Object(0));
+        for (name, value) in &mut object.properties {
+            let Value::Object(id) = value else { continue };
+            let gone = || format!("`{name}` refers to object {id}, which is gone");
+            *id = *indices.get(id).ok_or_else(|| source.error(object_place(object.id, &object.name), gone()))?;
         }
     }
     Ok(())

@@ -123,6 +123,6 @@ impl JumpSearch {
         let tile = |index: u32| self.nodes[index as usize].tile.map(i32::from);
         let mut waypoints: Vec<_> = std::iter::successors(Some(last), back).map(tile).collect();
         waypoints.reverse();
-        GridPath::through(waypoints)
+        GridPath::through(waypoints, self.nodes.len())
     }
 }

@@ -10,6 +10,7 @@ pub use jump::JumpSearch;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GridPath {
     waypoints: Vec<[i32; 2]>,
+    work: usize,
 }
 
 impl GridPath {
@@ -38,8 +39,13 @@ impl GridPath {
         self.waypoints.first().copied().into_iter().chain(legs)
     }
 
-    pub(crate) fn through(waypoints: impl Into<Vec<[i32; 2]>>) -> Self {
-        Self { waypoints: waypoints.into() }
+    /// The jump points that the search met.
+    pub fn work(&self) -> usize {
+        self.work
+    }
+
+    pub(crate) fn through(waypoints: impl Into<Vec<[i32; 2]>>, work: usize) -> Self {
+        Self { waypoints: waypoints.into(), work }
     }
 }
 
