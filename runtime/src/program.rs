@@ -80,11 +80,11 @@ impl Program {
         let Checked { ir, sources, maps } = check(root, &witness, settings)?;
         let (source, settings, fingerprint) = (witness.into_source(root), settings.clone(), OnceLock::new());
         let shape = Arc::new(Shape { layout: Layout::of(&ir), ir });
-        let code = Code::new(shape.clone(), settings.optimise);
+        let code = Code::new(shape.clone(), &sources, settings.optimise);
         Ok(Self(Arc::new(Compiled { shape, sources: Arc::new(sources), maps, code, source, settings, fingerprint })))
     }
 
-    /// Generates, now, all the code that a frame could call.
+    /// Optimises, now, all the code that a frame could call.
     pub fn warm_up(&self) {
         self.0.code.warm_up(|| true);
     }

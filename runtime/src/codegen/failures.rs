@@ -89,6 +89,7 @@ impl Translator<'_> {
         self.charge(steps, checked_at);
     }
 
+    /// `body` is twice the body's number, plus its form.
     pub fn finish_exits(&mut self, body: usize) {
         let exits = std::mem::take(&mut self.exits);
         if exits.iter().all(|exit| exit.blocks == [None; 3]) {
@@ -135,7 +136,7 @@ extern "C" fn record_failure(
     body: usize,
 ) -> u64 {
     let passing = context.fault.take();
-    let sites = &context.code().notes(body).expect("this body is running").sites;
+    let sites = &context.code().notes(body / 2, body % 2).expect("this body is running").sites;
     let (problem, span, frame) = sites.checks[site];
     let mut fault = passing.unwrap_or_else(|| Fault::from(problem.describe(context.world(), [first, second])));
     let callers = std::iter::successors(Some((span, frame)), |&(_, frame)| sites.frames[frame].1);

@@ -2,6 +2,9 @@
 //!
 //! A *body* is a function, or a query loop that can run on threads. Bodies call each other through a table, whose
 //! entries start as a stub that generates the body. So a game starts before most of its code exists.
+//!
+//! Most code is first generated as a quick *draft*. Once a game has done some work, another thread replaces
+//! the drafts with optimised code. Both take the same steps, so nothing but speed depends on which is running.
 
 mod arithmetic;
 mod calls;
@@ -24,6 +27,7 @@ mod support;
 mod translator;
 mod wide;
 
+use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -33,6 +37,7 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
+use ludic_compiler::Sources;
 use ludic_compiler::ir::{self, FunctionId, LoopId, Role, Signature};
 
 use crate::fault::{Outcome, fail};
@@ -44,6 +49,10 @@ use translator::Notes;
 
 /// A body takes the context and this many words directly, and any more through the context.
 pub const REGISTER_ARGS: usize = 5;
+
+/// The two forms of a body.
+const OPTIMISED: usize = 0;
+const DRAFT: usize = 1;
 
 type Entry = unsafe extern "C" fn(*mut Context, u64, u64, u64, u64, u64) -> u64;
 
@@ -61,23 +70,20 @@ pub struct Code {
     shape: Arc<Shape>,
     plan: Plan,
     isa: OwnedTargetIsa,
+    draft_isa: OwnedTargetIsa,
     /// The address of each body: the functions, then the loops.
     table: Box<[AtomicUsize]>,
-    bodies: Box<[OnceLock<Result<Notes, String>>]>,
+    /// For each body, its optimised form and its draft.
+    bodies: Box<[[OnceLock<Result<Notes, String>>; 2]]>,
+    /// For each function, whether a draft will do at first.
+    drafts: Vec<bool>,
     module: Mutex<ManuallyDrop<JITModule>>,
     warming: AtomicBool,
 }
 
 impl Code {
-    pub fn new(shape: Arc<Shape>, optimise: bool) -> Self {
-        let mut flags = settings::builder();
-        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-        let level = if optimise { "speed" } else { "none" };
-        for (name, value) in [("opt_level", level), ("enable_verifier", verify), ("unwind_info", "false")] {
-            flags.set(name, value).expect("Cranelift has this setting");
-        }
-        let native = cranelift_native::builder().expect("Cranelift supports this processor");
-        let isa = native.finish(settings::Flags::new(flags)).expect("the settings suit this processor");
+    pub fn new(shape: Arc<Shape>, sources: &Sources, optimise: bool) -> Self {
+        let isa = native_isa(optimise);
         let count = shape.ir.functions.len() + 2 * shape.ir.loops.len();
         Self {
             plan: Plan::of(&shape.ir, optimise),
@@ -85,10 +91,12 @@ impl Code {
                 isa.clone(),
                 default_libcall_names(),
             )))),
-            table: (0..count).map(|_| AtomicUsize::new(generate_and_call as *const () as usize)).collect(),
-            bodies: (0..count).map(|_| OnceLock::new()).collect(),
+            table: (0..count).map(|_| AtomicUsize::new(stub())).collect(),
+            bodies: (0..count).map(|_| Default::default()).collect(),
+ drafts: shape.ir.functions.iter().map(|function| plan::starts_as_draft(function, sources)).collect(),
             warming: AtomicBool::new(false),
             shape,
+            draft_isa: native_isa(false),
             isa,
         }
     }
@@ -96,7 +104,9 @@ impl Code {
     /// The code of a body, generated now if need be.
     #[inline]
     pub fn entry(&self, body: usize) -> Outcome<Entry> {
-        self.notes(body)?;
+        if self.table[body].load(Ordering::Acquire) == stub() {
+            self.generate_first(body)?;
+        }
         // SAFETY: the table now holds the body's finished code, and every body has this signature.
         Ok(unsafe { std::mem::transmute::<usize, Entry>(self.table[body].load(Ordering::Acquire)) })
     }
@@ -108,33 +118,48 @@ impl Code {
 
     /// True for the first caller only.
     pub fn claim_warm_up(&self) -> bool {
-        !self.warming.swap(true, Ordering::Relaxed)
+        !self.warming.load(Ordering::Relaxed) && !self.warming.swap(true, Ordering::Relaxed)
     }
 
-    /// Generates everything that the schedule can reach, nearest first, while `wanted` holds.
+    /// Optimises what has run, and then everything else that the schedule can reach, while `wanted` holds.
     pub fn warm_up(&self, wanted: impl Fn() -> bool) {
-        let mut queue: indexmap::IndexSet<_> = self.shape.ir.schedule.iter().map(|item| item.function.0).collect();
-        let mut next = 0;
-        while let Some(&body) = queue.get_index(next).filter(|_| wanted()) {
-            queue.extend(self.notes(body).into_iter().flat_map(|notes| &notes.callees));
-            next += 1;
+        let mut waiting: VecDeque<_> = self.shape.ir.schedule.iter().map(|item| item.function.0).collect();
+        let mut seen = vec![false; self.table.len()];
+        while wanted() {
+            let running = waiting.iter().position(|&body| self.has_run(body));
+            let Some(body) = waiting.remove(running.unwrap_or(0)) else { break };
+            let callees = self.notes(body, OPTIMISED).into_iter().flat_map(|notes| &notes.callees);
+            waiting.extend(callees.filter(|&&callee| !std::mem::replace(&mut seen[callee], true)));
         }
     }
 
-    #[inline]
-    fn notes(&self, body: usize) -> Outcome<&Notes> {
-        match self.bodies[body].get_or_init(|| self.generate(body)) {
+    fn has_run(&self, body: usize) -> bool {
+        let wide = usize::from(body >= self.shape.ir.functions.len());
+        self.table[body..=body + wide].iter().any(|entry| entry.load(Ordering::Relaxed) != stub())
+    }
+
+    #[cold]
+    fn generate_first(&self, body: usize) -> Outcome {
+        let will_do = match Body::numbered(&self.shape.ir, body) {
+            Body::Function(id) => self.drafts[id.0],
+            Body::Loop { wide, .. } => !wide,
+        };
+        if will_do && self.notes(body, DRAFT).is_ok() { Ok(()) } else { self.notes(body, OPTIMISED).map(drop) }
+    }
+
+    fn notes(&self, body: usize, form: usize) -> Outcome<&Notes> {
+        match self.bodies[body][form].get_or_init(|| self.generate(body, form)) {
             Ok(notes) => Ok(notes),
             Err(cause) => fail!("`{}` cannot be compiled: {cause}", self.name(body)),
         }
     }
 
-    fn generate(&self, body: usize) -> Result<Notes, String> {
-        let (function, notes) = translator::translate(self, body);
+    fn generate(&self, body: usize, form: usize) -> Result<Notes, String> {
+        let (function, notes) = translator::translate(self, body, form);
         let signature = function.signature.clone();
         let mut compilation = cranelift_codegen::Context::for_function(function);
         let compiled = compilation
-            .compile(&*self.isa, &mut ControlPlane::default())
+            .compile(&**(if form == DRAFT { &self.draft_isa } else { &self.isa }), &mut ControlPlane::default())
             .map_err(|error| format!("{:?}", error.inner))?;
         if compiled.buffer.frame_layout().is_some_and(|frame| frame.frame_to_fp_offset > MAX_FRAME_BYTES) {
             return Err("it has too many values in use at once; split it up".into());
@@ -148,7 +173,10 @@ impl Code {
         };
         let address = define().map_err(|error| error.to_string())?;
         support::tell_profiler(address, compiled.code_buffer().len(), || self.name(body));
-        self.table[body].store(address as usize, Ordering::Release);
+        // The lock is still held, so a draft cannot replace optimised code.
+        if form == OPTIMISED || self.table[body].load(Ordering::Acquire) == stub() {
+            self.table[body].store(address as usize, Ordering::Release);
+        }
         Ok(notes)
     }
 
@@ -185,6 +213,22 @@ impl Drop for Code {
         // SAFETY: every `Sim` holds its program, so none of this code is running. A plain drop would leak it.
         unsafe { ManuallyDrop::take(module).free_memory() }
     }
+}
+
+fn native_isa(optimise: bool) -> OwnedTargetIsa {
+    let mut flags = settings::builder();
+    let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+    let [level, allocator] = if optimise { ["speed", "backtracking"] } else { ["none", "single_pass"] };
+    let chosen = [("opt_level", level), ("regalloc_algorithm", allocator), ("enable_verifier", verify), ("unwind_info", "false")];
+    chosen.into_iter().for_each(|(name, value)| flags.set(name, value).expect("Cranelift has this setting"));
+    let native = cranelift_native::builder().expect("Cranelift supports this processor");
+    native.finish(settings::Flags::new(flags)).expect("the settings suit this processor")
+}
+
+fn stub() -> usize {
+    // Rust promises no single address for a function, but a static has only one value.
+    static STUB: extern "C" fn(&mut Context, u64, u64, u64, u64, u64) -> u64 = generate_and_call;
+    *std::hint::black_box(&STUB) as usize
 }
 
 extern "C" fn generate_and_call(context: &mut Context, a: u64, b: u64, c: u64, d: u64, e: u64) -> u64 {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use ludic_compiler::effects::Trait;
 use ludic_compiler::ir::{self, ExprKind, FunctionId, Node, Op, Place, Role, Stmt};
-use ludic_compiler::with_stack;
+use ludic_compiler::{Origin, Sources, with_stack};
 use rustc_hash::FxHashMap;
 
 /// Code that costs more steps than this pays when it is entered. Anything lighter is paid for by what surrounds it.
@@ -28,6 +28,17 @@ pub struct Profile {
     pub returns: usize,
     /// For each local, whether anything assigns it.
     pub assigned: Vec<bool>,
+}
+
+/// Running code is never replaced, so a loop or recursion of the game's own could be slow for long as a draft.
+pub fn starts_as_draft(function: &ir::Function, sources: &Sources) -> bool {
+    let mut repeats = function.recursive;
+    if function.role == Role::Written && sources.origin(function.span) != Origin::Package {
+        let is_loop = |node| matches!(node, Node::Stmt(Stmt::While(..) | Stmt::Range { .. } | Stmt::Query(_)));
+        Node::walk_all(&function.body, &mut |node| repeats |= is_loop(node));
+        return !repeats;
+    }
+    true
 }
 
 /// A function of up to this many nodes takes no more code than a call to it.

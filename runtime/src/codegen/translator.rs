@@ -15,7 +15,7 @@ use super::flow::{Facts, LabelData, Loop};
 use super::locals::Roots;
 use super::memory::Area;
 use super::plan::Plan;
-use super::{Body, Code, REGISTER_ARGS};
+use super::{Body, Code, DRAFT, REGISTER_ARGS};
 use crate::world::Layout;
 
 /// A script's value: one Cranelift value, or two for a pair. `void` is a zero.
@@ -62,7 +62,7 @@ pub struct Translator<'t> {
     pub room: usize,
 }
 
-pub fn translate(code: &Code, body: usize) -> (clif::Function, Notes) {
+pub fn translate(code: &Code, body: usize, form: usize) -> (clif::Function, Notes) {
     let ir = &code.shape.ir;
     let kind = Body::numbered(ir, body);
     let (params, settled) = match kind {
@@ -100,7 +100,7 @@ pub fn translate(code: &Code, body: usize) -> (clif::Function, Notes) {
         signatures: FxHashMap::default(),
         settled,
         cold: false,
-        room: 3000,
+        room: if form == DRAFT { 0 } else { 3000 },
     };
     translator.load_base();
     let result = match kind {
@@ -108,7 +108,7 @@ pub fn translate(code: &Code, body: usize) -> (clif::Function, Notes) {
         Body::Function(id) => translator.function_body(id, words),
     };
     translator.b.ins().return_(&[result]);
-    translator.finish_exits(body);
+    translator.finish_exits(2 * body + form);
     let Translator { mut b, notes, .. } = translator;
     b.seal_all_blocks();
     b.finalize(code.isa.frontend_config());

@@ -4,7 +4,12 @@ use ludic_compiler::ir::{self, FunctionId, Phase};
 
 use super::Context;
 use crate::fault::{Outcome, fail};
-use crate::limits::MAX_SCRIPT_FRAMES;
+use crate::limits::{MAX_SCRIPT_FRAMES, STEP_BUDGET};
+
+/// A run that has taken this many steps is likely to go on for longer than optimising takes.
+const WORTH_OPTIMISING: i64 = 30_000_000;
+/// What an empty frame counts as, towards that.
+const STEPS_A_FRAME: i64 = 10_000;
 
 impl Context {
     /// Runs the initialisers and `@OnLoad`.
@@ -45,6 +50,7 @@ impl Context {
         if render {
             self.phase(Phase::Render)?;
         }
+        self.note_work();
         let header = self.world_mut().header_mut();
         header.frame = header.frame.wrapping_add(1);
         Ok(())
@@ -76,6 +82,14 @@ impl Context {
             fail!("`{builtin}` cannot be called from inside a frame, only from `entry` or a test");
         }
         Ok(())
+    }
+
+    fn note_work(&mut self) {
+        let steps = self.machine().steps.saturating_add(STEP_BUDGET - self.fuel + STEPS_A_FRAME);
+        self.machine_mut().steps = steps;
+        if steps > WORTH_OPTIMISING {
+            self.machine().program.warm_up_in_background();
+        }
     }
 
     fn phase(&mut self, phase: Phase) -> Outcome {

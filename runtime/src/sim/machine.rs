@@ -34,6 +34,8 @@ pub struct Machine {
     /// Whether the runtime has called script code, which may then not step.
     pub in_system: bool,
     pub script_frames: u32,
+    /// The steps that frames have taken so far.
+    pub steps: i64,
     pub tracer: Tracer,
 }
 
@@ -78,6 +80,7 @@ impl Machine {
             in_script: false,
             in_system: false,
             script_frames: 0,
+ steps: 0,
             tracer: Tracer::default(),
         })
     }

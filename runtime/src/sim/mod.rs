@@ -65,7 +65,6 @@ impl Sim {
 
     /// Boots for the frame loop: initialisers, `@OnLoad` and phase `Start`.
     pub fn start(&mut self) -> Result<(), RuntimeError> {
-        self.program().warm_up_in_background();
         self.advance(Run::Start)
     }
 

@@ -48,7 +48,6 @@ impl Sim {
         if drops == Drops::Refuse && !rebuilt.losses.is_empty() {
             return Err(LoadError::Losses(rebuilt.losses));
         }
-        self.program().warm_up_in_background();
         let before = self.snapshot();
         let action = || HostAction::Load { save: save.to_vec().into() };
         self.attempt(action, |context| context.adopt(&image, &rebuilt))
@@ -71,7 +70,6 @@ impl Sim {
             self.context.swap_world(&mut other, &mut world);
             return Err(error.into());
         }
-        program.warm_up_in_background();
         Ok(losses)
     }
 

@@ -17,7 +17,9 @@ fn games(count: usize, share: u64) -> impl Iterator<Item = (u64, String)> {
 
 fn compile(text: &str, optimise: bool) -> Program {
     let bundle = Bundle { files: [("game.ludic".to_owned(), text.into())].into() };
-    Program::compile("game.ludic", &bundle, &Settings { optimise, ..Settings::default() }).unwrap()
+    let program = Program::compile("game.ludic", &bundle, &Settings { optimise, ..Settings::default() }).unwrap();
+    program.warm_up();
+    program
 }
 
 fn history(program: &Program, threads: usize, mut step: impl FnMut(&mut Sim) -> Result<(), RuntimeError>) -> History {

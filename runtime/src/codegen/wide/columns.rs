@@ -102,8 +102,7 @@ impl<'t> Wide<'_, 't> {
         let (inside, row) = (self.and(across, down), self.t.b.ins().imul(y, width));
         self.lose_unless(inside);
         let index = self.t.b.ins().iadd(row, x);
-        let (index, glyphs) =
-            (self.and(index, inside), self.t.load_constant(I64, self.t.in_world(offset_of!(Header, map_glyphs))));
+        let (index, glyphs) = (self.t.b.ins().band(index, inside), self.t.load_constant(I64, self.t.in_world(offset_of!(Header, map_glyphs))));
         self.gather(Address { pointer: glyphs, offset: 0, area: Area::Other }, index, I16, 2)
     }
 
@@ -191,7 +190,7 @@ impl<'t> Wide<'_, 't> {
             return self.load_lanes(rows, ty);
         }
         let slot_bits = self.number(SLOTS as i64 - 1);
-        let slots = self.and(entities, slot_bits);
+        let slots = self.t.b.ins().band(entities, slot_bits);
         self.gather(column, slots, ty, size)
     }
 
@@ -204,7 +203,7 @@ impl<'t> Wide<'_, 't> {
             return self.spread(ty, &scalars);
         }
         let sound = self.sound();
-        let handles = self.and(handles, sound);
+        let handles = self.t.b.ins().band(handles, sound);
         let parts =
             (0..lanes(ty)).map(|lane| self.gather(start.plus(4 * lane), handles, machine_type(ty), 1)).collect();
         self.stored(parts, ty)

@@ -38,6 +38,7 @@ impl<'t> Wide<'_, 't> {
     /// `bits` has the group's members in its lowest four.
     pub fn begin(&mut self, bits: Value) {
         let (members, nobody) = (self.lanes_of(bits), self.number(0));
+        self.members = members;
         self.t.b.def_var(self.on, members);
         self.t.b.def_var(self.lost, nobody);
         let owners = self.t.indexed(self.t.in_world(self.t.layout.owner), self.first, 4);
@@ -151,13 +152,14 @@ impl<'t> Wide<'_, 't> {
 
     fn choose(&mut self, arms: impl Iterator<Item = (impl Fn(&mut Self) -> Value, &'t [Stmt])>, otherwise: &'t [Stmt]) {
         let (before, departures) = (self.t.b.use_var(self.on), self.departures);
-        let mut going_on = Vec::new();
+        let (mut going_on, mut assumptions) = (Vec::new(), None);
         let mut run = |this: &mut Self, body: &'t [Stmt]| {
             this.unless_idle(body);
             going_on.extend((!this.dead).then(|| this.t.b.use_var(this.on)));
         };
         for (condition, body) in arms {
             let holds = condition(self);
+            assumptions.get_or_insert(self.assumptions.len());
             if self.dead {
                 break;
             }
@@ -169,6 +171,7 @@ impl<'t> Wide<'_, 't> {
             self.keep(fails);
         }
         run(self, otherwise);
+        assumptions.into_iter().for_each(|count| self.retract(count));
         let Some(after) = going_on.into_iter().reduce(|all, more| self.or(all, more)) else { return self.stop() };
         // Lost lanes may as well go on, and that keeps the mask that was there.
         self.t.b.def_var(self.on, if self.departures == departures { before } else { after });
@@ -205,7 +208,9 @@ impl<'t> Wide<'_, 't> {
             let anybody = self.t.b.ins().vhigh_bits(I32, on);
             self.t.jump_if(anybody, false, end);
         }
+        let assumptions = self.assumptions.len();
         with_stack(|| translate(self));
+        self.retract(assumptions);
         end.map(|end| self.t.resume(end));
     }
 
@@ -247,7 +252,8 @@ impl<'t> Wide<'_, 't> {
             if self.innermost().any_returned {
                 self.write(&value.ty, &results, &lanes);
             } else {
-                results.iter().zip(lanes).for_each(|(&result, lane)| self.t.b.def_var(result, lane));
+                results.iter().for_each(|result| _ = self.variable_ranges.remove(&result.as_u32()));
+                self.define(&value.ty, &results, &lanes);
             }
         }
         self.innermost().any_returned |= !self.dead;
@@ -266,23 +272,34 @@ impl<'t> Wide<'_, 't> {
     }
 
     fn variables(&mut self, ty: &Type, value: &[Value]) -> Variables {
-        let declare = |&part| {
-            let variable = self.t.b.declare_var(if *ty == Type::Long { F64X2 } else { I32X4 });
+        let (part, count) = if *ty == Type::Long { (F64X2, 2) } else { (I32X4, value.len()) };
+        let variables: Variables = (0..count).map(|_| self.t.b.declare_var(part)).collect();
+        self.define(ty, &variables, value);
+        variables
+    }
+
+    fn define(&mut self, ty: &Type, variables: &[Variable], value: &[Value]) {
+        let value = if *ty == Type::Long { self.widen(value) } else { value.into() };
+        for (&variable, part) in variables.iter().zip(value) {
+            let range = self.range(part);
+            self.variable_ranges.entry(variable.as_u32()).and_modify(|all| *all = all.hull(range)).or_insert(range);
             self.t.b.def_var(variable, part);
-            variable
-        };
-        value.iter().map(declare).collect()
+        }
     }
 
     fn read(&mut self, variables: &[Variable]) -> Val {
-        variables.iter().map(|&variable| self.t.b.use_var(variable)).collect()
+        let read = |variable: &Variable| {
+            let part = self.t.b.use_var(*variable);
+            self.ranged(part, self.variable_ranges[&variable.as_u32()])
+        };
+        variables.iter().map(read).collect()
     }
 
     /// Writes the running lanes only.
     fn write(&mut self, ty: &Type, variables: &[Variable], value: &[Value]) {
-        let (on, old) = (self.t.b.use_var(self.on), self.read(&variables[..value.len()]));
+        let (on, old) = (self.t.b.use_var(self.on), self.read(&variables[..if *ty == Type::Long { 2 } else { value.len() }]));
         let merged = self.merge(ty, on, value, &old);
-        variables.iter().zip(merged).for_each(|(&variable, part)| self.t.b.def_var(variable, part));
+        self.define(ty, variables, &merged);
     }
 
     fn push_call(&mut self, id: FunctionId) {

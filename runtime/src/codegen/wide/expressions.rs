@@ -1,4 +1,4 @@
-//! Expressions in lanes. A pair is two vectors, and so is a `long`.
+//! Expressions in lanes. A pair is two vectors.
 
 use std::mem::offset_of;
 
@@ -11,7 +11,6 @@ use ludic_compiler::with_stack;
 use super::super::arithmetic::test_of;
 use super::super::translator::{Val, lanes, one};
 use super::Wide;
-use super::longs::Long;
 use crate::world::Header;
 
 impl<'t> Wide<'_, 't> {
@@ -70,14 +69,14 @@ impl<'t> Wide<'_, 't> {
 
     pub fn merge(&mut self, ty: &Type, mask: Value, yes: &[Value], no: &[Value]) -> Val {
         match ty {
-            Type::Long => self.long_select(mask, long(yes), long(no)).into(),
+            Type::Long => self.long_select(mask, yes, no),
             _ => yes.iter().zip(no).map(|(&yes, &no)| self.select(mask, yes, no)).collect(),
         }
     }
 
     fn literal(&mut self, ty: &Type, bits: i64) -> Val {
         match ty {
-            Type::Long => self.long_number(bits).into(),
+            Type::Long => self.long_number(bits),
             Type::Bool => one(self.number(-bits)),
             _ => (0..lanes(ty)).map(|lane| self.number(bits >> (32 * lane))).collect(),
         }
@@ -107,10 +106,7 @@ impl<'t> Wide<'_, 't> {
         let (from, arg) = (operands.first().map_or(&Type::Void, |first| &first.ty), |index: usize| values[index][0]);
         Some(one(match op {
             Op::Binary(op) if op.is_comparison() => self.comparison(op, from, &values[0], &values[1])?,
-            Op::Binary(op) if *from == Type::Long => {
-                let right = if operands[1].ty == Type::Long { long(&values[1]) } else { self.widen(arg(1)) };
-                return Some(self.long_arithmetic(op, long(&values[0]), right).into());
-            }
+            Op::Binary(op) if *from == Type::Long => return Some(self.long_arithmetic(op, &values[0], &values[1])),
             Op::Binary(op) => {
                 self.arithmetic(op, [arg(0), arg(1)], [0, 1].map(|side| operands[side].ty == Type::Fixed))
             }
@@ -124,19 +120,16 @@ impl<'t> Wide<'_, 't> {
             Op::Convert | Op::Retype if from == ty => return Some(values[0].clone()),
             Op::Convert if *from == Type::Long => {
                 if *ty != Type::Int {
-                    self.require_width(long(&values[0]), 31);
+                    self.limit_long(&values[0], 31);
                 }
-                let int = self.narrow(long(&values[0]));
+                let int = self.narrow(&values[0]);
                 self.convert(int, &Type::Int, ty)
             }
-            Op::Convert if *ty == Type::Long => {
-                let int = self.convert(arg(0), from, &Type::Int);
-                return Some(self.widen(int).into());
-            }
+            Op::Convert if *ty == Type::Long => self.convert(arg(0), from, &Type::Int),
             Op::Convert => self.convert(arg(0), from, ty),
             Op::Retype if *from == Type::Bool && ty.size() == 4 => self.convert(arg(0), from, &Type::Int),
             Op::Retype if from.size() == ty.size() && lanes(from) == lanes(ty) => return Some(values[0].clone()),
-            Op::Min | Op::Max if *ty == Type::Long => {
+            Op::Min | Op::Max if *ty == Type::Long && values[0].len() + values[1].len() > 2 => {
                 let first = self.comparison(
                     if op == Op::Min { BinaryOp::Lt } else { BinaryOp::Gt },
                     ty,
@@ -145,9 +138,8 @@ impl<'t> Wide<'_, 't> {
                 )?;
                 return Some(self.merge(ty, first, &values[0], &values[1]));
             }
-            Op::Min if *ty != Type::Bool => self.t.b.ins().smin(arg(0), arg(1)),
-            Op::Max if *ty != Type::Bool => self.t.b.ins().smax(arg(0), arg(1)),
-            Op::Root if *ty == Type::Long && from == ty => return Some(self.long_root(long(&values[0])).into()),
+            Op::Min | Op::Max if *ty != Type::Bool => self.extreme(op == Op::Max, arg(0), arg(1)),
+            Op::Root if *ty == Type::Long && from == ty => return Some(self.long_root(&values[0])),
             Op::Pair => {
                 return Some(
                     (0..2).map(|lane| values.get(lane).map_or_else(|| self.number(0), |value| value[0])).collect(),
@@ -175,7 +167,7 @@ impl<'t> Wide<'_, 't> {
     fn comparison(&mut self, op: BinaryOp, ty: &Type, left: &[Value], right: &[Value]) -> Option<Value> {
         let equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne);
         match ty {
-            Type::Long => return Some(self.long_test(op, long(left), long(right))),
+            Type::Long => return Some(self.long_test(op, left, right)),
             Type::Crowd => return None,
             Type::String | Type::Bool if !equality => return None,
             _ if !equality => return Some(self.test(test_of(op), left[0], right[0])),
@@ -191,6 +183,3 @@ impl<'t> Wide<'_, 't> {
     }
 }
 
-fn long(value: &[Value]) -> Long {
-    [value[0], value[1]]
-}

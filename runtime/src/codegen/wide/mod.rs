@@ -9,11 +9,12 @@ mod control;
 mod expressions;
 mod longs;
 mod numbers;
+mod ranges;
 mod vectors;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I32X4, I64};
-use cranelift_codegen::ir::{InstBuilder, StackSlot, Value};
+use cranelift_codegen::ir::{Immediate, InstBuilder, StackSlot, Value};
 use cranelift_frontend::Variable;
 use ludic_compiler::ir::{Expr, Query};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,6 +22,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::memory::Address;
 use super::translator::Translator;
 use control::Call;
+use ranges::Range;
 
 const LANES: i64 = 4;
 /// A block with fewer members than this is left to the ordinary code.
@@ -37,19 +39,26 @@ struct Wide<'w, 't> {
     own: Value,
     /// A mask of the lanes that run the code being translated.
     on: Variable,
-    /// Lanes whose sign bit is set are lost.
+    /// The mask that `on` starts as.
+    members: Value,
+    /// Lanes that are not zero are lost.
     lost: Variable,
+    pinboard: StackSlot,
     /// Whether no lane gets here.
     dead: bool,
     /// Counts the places where lanes have left by `return` or `continue`.
     departures: usize,
     calls: Vec<Call<'t>>,
-    /// The vectors whose lanes all hold one known number.
-    constants: FxHashMap<Value, i64>,
+    ranges: FxHashMap<Value, Range>,
+    /// Everything that each variable has been given.
+    variable_ranges: FxHashMap<u32, Range>,
+    /// The ranges that checks have narrowed, as they were before.
+    assumptions: Vec<(Value, Range)>,
+    orders: FxHashMap<[u8; 4], Immediate>,
     /// The vectors whose lanes all hold one scalar.
     uniform: FxHashMap<Value, Value>,
-    /// For a `long`, how many bits its size can take.
-    widths: FxHashMap<Value, u32>,
+    /// The `long` that an `int` is the low bits of.
+    narrowed: FxHashMap<Value, Value>,
     /// Handles that have passed `P.of`.
     viewed: FxHashSet<Value>,
     /// The columns to put back for lost lanes, with their row sizes.
@@ -89,7 +98,9 @@ impl<'t> Translator<'t> {
         let (first, bits) = (self.b.ins().iadd(start, shift), self.b.ins().ushr(members, shift));
         let (on, lost) = (self.b.declare_var(I32X4), self.b.declare_var(I32X4));
         let mut wide = Wide {
+            pinboard: self.stack_slot(16),
             t: self,
+ members: first,
             query,
             first,
             own: first,
@@ -98,24 +109,23 @@ impl<'t> Translator<'t> {
             dead: false,
             departures: 0,
             calls: Vec::new(),
-            constants: FxHashMap::default(),
+            ranges: FxHashMap::default(), variable_ranges: FxHashMap::default(), assumptions: Vec::new(), orders: FxHashMap::default(),
             uniform: FxHashMap::default(),
-            widths: FxHashMap::default(),
+            narrowed: FxHashMap::default(),
             viewed: FxHashSet::default(),
             undo: Vec::new(),
             nodes: 0,
         };
-        wide.begin(bits);
         // What the prologue must save is known only once the body has been translated.
         wide.t.edge(body);
         wide.t.jump(prologue, &[]);
         wide.t.open(body);
+        wide.begin(bits);
         wide.turn(filters);
-        let (lost, undo, nodes) = (wide.t.b.use_var(lost), wide.undo, wide.nodes);
+        let (lost, undo, nodes) = (wide.losses(), wide.undo, wide.nodes);
         let saved: Vec<_> =
             undo.into_iter().map(|(column, size)| (column, size, self.stack_slot(LANES as usize * size))).collect();
 
-        let lost = self.b.ins().vhigh_bits(I32, lost);
         let (lost, putting_back) = (self.resize(lost, I64, false), self.label());
         self.branch(lost, putting_back, next_group);
         self.resume(putting_back);
