@@ -162,7 +162,9 @@ impl Sim {
     /// Like [`Self::snapshot`], but it reuses the memory of an old one.
     pub fn snapshot_into(&mut self, into: &mut Snapshot) {
         self.context.world().save(into);
-        into.mark = self.context.machine().journal.log.as_ref().map(journal::Log::mark);
+        // A restore forgets an error or a `quit()`, which the journal's steps would not.
+        let plain = self.failure.is_none() && !self.has_quit();
+        into.mark = self.context.machine().journal.log.as_ref().filter(|_| plain).map(journal::Log::mark);
     }
 
     /// Goes back, or forward, to a snapshot.
