@@ -5,6 +5,7 @@ mod chart;
 mod growth;
 mod memory;
 mod product;
+mod replays;
 mod report;
 mod scenes;
 mod scripts;
@@ -56,6 +57,8 @@ enum Suite {
     Scripts,
     /// Saving and restoring the skirmish in memory
     Snapshots,
+    /// Recording, seeking and diffing
+    Replays,
     /// Start-up, hot reload, saves, replays, `x diff` and `x test`
     Tools,
     /// Bytes an NPC, and whether a long run stays flat
@@ -97,6 +100,7 @@ fn main() -> Result<()> {
         Suite::Scatter => skirmish::run(&settings, skirmish::Variant::Scattered),
         Suite::Scripts => scripts::run(&settings),
         Suite::Snapshots => snapshots::run(&settings),
+        Suite::Replays => replays::run(&settings),
         Suite::Tools => tools::run(&settings),
         Suite::Memory => memory::run(&settings),
         Suite::Growth => growth::run(&settings),

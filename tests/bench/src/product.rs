@@ -29,6 +29,10 @@ impl Product {
         Ok(Self { program, sim })
     }
 
+    pub fn sim(&mut self) -> &mut Sim {
+        &mut self.sim
+    }
+
     pub fn step(&mut self) -> Result<()> {
         self.sim.step().map_err(shown)
     }
