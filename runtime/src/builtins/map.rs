@@ -10,16 +10,6 @@ use crate::sim::Context;
 
 super::natives! {
     /// Starts a new map of spaces, with sides in tiles.
-    [WritesMap] fn size in Map(context, width: i32, height: i32) {
-        if width as u32 > TileMap::MAX_SIDE || height as u32 > TileMap::MAX_SIDE {
-            fail!("a map's sides are from 0 to 8,192 tiles, not {width} by {height}");
-        }
-        context.charge(8 * width as usize * height as usize)?;
-        context.world_mut().set_map(Arc::new(TileMap::new(width as u32, height as u32, b' '.into())));
-        Ok(())
-    }
-
-    /// Starts a new map of spaces, with sides in tiles.
     [WritesMap] fn blank_map in Core(context, width: i32, height: i32) {
         if width as u32 > TileMap::MAX_SIDE || height as u32 > TileMap::MAX_SIDE {
             fail!("a map's sides are from 0 to 8,192 tiles, not {width} by {height}");
@@ -70,14 +60,6 @@ super::natives! {
     /// A number that is the same exactly when the map's content is.
     [] fn version in Map(context) -> i64 {
         Ok(context.world().map().hash() as i64)
-    }
-
-    /// Takes an index into the program's maps.
-    [WritesMap] fn load_map in Core(context, index: i32) {
-        let map = Arc::new(context.machine().program.0.maps[index as usize].tiles.clone());
-        context.charge(map.glyphs().len())?;
-        context.world_mut().set_map(map);
-        Ok(())
     }
 
     /// Takes an index into the program's maps.
