@@ -22,6 +22,8 @@ pub use suggest::{did_you_mean, nearest_names};
 pub struct Settings {
     /// Keeps the calls to `@Trace` functions.
     pub trace: bool,
+    /// The events that the host listens to.
+    pub events: Vec<String>,
 }
 
 /// What a compilation produced. The program is there exactly when there are no diagnostics.

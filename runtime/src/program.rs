@@ -32,6 +32,8 @@ pub struct Settings {
     pub trace: bool,
     /// Off, the code is slower and gives the same results.
     pub optimise: bool,
+    /// The events that are handed to the host as [`crate::Output::Event`]. Each counts as having a listener.
+    pub events: Vec<String>,
 }
 
 /// A game without native code.
@@ -48,7 +50,7 @@ pub struct Field(pub(crate) ir::FieldId);
 
 /// Checks the file `root`, everything that it imports, and its maps.
 pub fn check(root: &str, files: &dyn Files, settings: &Settings) -> Result<Checked, CompileError> {
-    let options = ludic_compiler::Settings { trace: settings.trace };
+    let options = ludic_compiler::Settings { trace: settings.trace, events: settings.events.clone() };
     let ludic_compiler::Compilation { sources, mut diagnostics, program, .. } =
         ludic_compiler::compile(root, files, &options);
     let Some(ir) = program else { return Err(CompileError { sources, diagnostics }) };
@@ -65,20 +67,27 @@ pub fn check(root: &str, files: &dyn Files, settings: &Settings) -> Result<Check
 impl Program {
     /// Compiles a game from its main file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, CompileError> {
+        Self::load_with(path, &Settings::default())
+    }
+
+    pub fn load_with(path: impl AsRef<Path>, settings: &Settings) -> Result<Self, CompileError> {
         let (folder, root) = Folder::of(path.as_ref());
-        Self::compile(&root, &folder, &Settings::default())
+        Self::compile(&root, &folder, settings)
     }
 
     /// Compiles a game of one file, which may import the standard packages.
     pub fn from_source(name: &str, text: &str) -> Result<Self, CompileError> {
-        let bundle = Bundle { files: [(name.to_owned(), text.into())].into() };
-        Self::compile(name, &bundle, &Settings::default())
+        Self::from_source_with(name, text, &Settings::default())
+    }
+
+    pub fn from_source_with(name: &str, text: &str, settings: &Settings) -> Result<Self, CompileError> {
+        Self::compile(name, &Bundle { files: [(name.to_owned(), text.into())].into() }, settings)
     }
 
     pub fn compile(root: &str, files: &dyn Files, settings: &Settings) -> Result<Self, CompileError> {
         let witness = Witness::new(files);
         let Checked { ir, sources, maps } = check(root, &witness, settings)?;
-        let (source, settings, fingerprint) = (witness.into_source(root), settings.clone(), OnceLock::new());
+        let (source, settings, fingerprint) = (witness.into_source(root, settings), settings.clone(), OnceLock::new());
         let shape = Arc::new(Shape { layout: Layout::of(&ir), ir });
         let code = Code::new(shape.clone(), &sources, settings.optimise);
         Ok(Self(Arc::new(Compiled { shape, sources: Arc::new(sources), maps, code, source, settings, fingerprint })))
@@ -127,6 +136,6 @@ impl Program {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { trace: false, optimise: true }
+        Self { trace: false, optimise: true, events: Vec::new() }
     }
 }

@@ -17,6 +17,8 @@ use crate::{Bundle, CompileError, Program, Settings};
 pub struct Source {
     pub root: String,
     pub files: BTreeMap<String, ByteBuf>,
+    /// The events that the host listened to, which `Events.heard` can tell.
+    pub events: Vec<String>,
 }
 
 /// Passes reads on to `files`, and keeps what they gave.
@@ -28,7 +30,7 @@ pub(crate) struct Witness<'f> {
 impl Source {
     pub fn compile(&self, settings: &Settings) -> Result<Program, CompileError> {
         let files = self.files.iter().map(|(path, bytes)| (path.clone(), bytes.to_vec())).collect();
-        Program::compile(&self.root, &Bundle { files }, settings)
+        Program::compile(&self.root, &Bundle { files }, &Settings { events: self.events.clone(), ..settings.clone() })
     }
 
     /// Equal for the same text, whatever its files are called and however their lines end.
@@ -49,11 +51,11 @@ impl<'f> Witness<'f> {
         Self { files, seen: Mutex::default() }
     }
 
-    pub fn into_source(self, root: &str) -> Source {
+    pub fn into_source(self, root: &str, settings: &Settings) -> Source {
         let mut files = self.seen.into_inner().expect("nothing panics under this lock");
         let prelude = format!("@{PRELUDE}/");
         files.retain(|path, _| !path.starts_with(&prelude));
-        Source { root: root.to_owned(), files }
+        Source { root: root.to_owned(), files, events: settings.events.clone() }
     }
 
     fn seen(&self) -> std::sync::MutexGuard<'_, BTreeMap<String, ByteBuf>> {

@@ -25,7 +25,8 @@ impl<'a> Checker<'a> {
         let id = EventId(self.events.len());
         let emit = self.reserve(format!("emit {}", name.text), name.span, Role::Emitter(id), [], Type::Bool);
         self.events.push(EventDecl { name, scope: self.body.scope, written, fields: Lazy::Waiting });
-        self.program.events.push(ir::Event { name: name.text.clone(), cancellable, emit, listeners: Vec::new() });
+        let (name, for_host) = (name.text.clone(), self.settings.events.contains(&name.text));
+        self.program.events.push(ir::Event { name, cancellable, emit, listeners: Vec::new(), for_host, defaults: Vec::new() });
         id
     }
 
@@ -40,7 +41,7 @@ impl<'a> Checker<'a> {
         let Some(Arguments { mut before, values, .. }) = self.arguments(&callee, None, args, span) else {
             return broken(span);
         };
-        if !self.program[event].listeners.is_empty() {
+        if self.program[event].is_heard() {
             return Expr::after(before, self.call_to(self.program[event].emit, values, span));
         }
         if self.settings.trace {
@@ -69,9 +70,17 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn define_emitters(&mut self) {
+        for name in &self.settings.events {
+            let known = self.program.events.iter().map(|event| event.name.as_str());
+            if !known.clone().any(|known| known == name) {
+                let error = error!(Span::default(), "the host listens to `{name}`, which is no event of this game", "");
+                self.report(ludic_syntax::Diagnostic { help: crate::did_you_mean(name, known), ..error });
+            }
+        }
         for event in (0..self.events.len()).map(EventId) {
             let ir::Event { emit, cancellable, .. } = self.program[event];
             self.take_fields(emit, event);
+            self.program[event].defaults = self.event_fields(event).iter().filter_map(|field| field.default.clone()).collect();
             self.restrict_listeners(event);
             self.define(emit, Scope::PRELUDE, |this| {
                 let span = this.program[emit].span;

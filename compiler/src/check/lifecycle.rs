@@ -6,7 +6,7 @@ use super::Checker;
 use super::functions::Unfinished;
 use super::handlers::Hook;
 use super::properties::Setting;
-use crate::ir::{Expr, FunctionId, ModelId, PropertyId, Role, Stmt, Type};
+use crate::ir::{Expr, FunctionId, Host, ModelId, PropertyId, Role, Stmt, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Recipe {
@@ -21,16 +21,26 @@ pub enum Recipe {
     AnnounceAny,
     SpawnAny,
     SpawnAt,
+    InsertAny,
     AttachAny,
+    AttachedAny,
+    SpawnedAny,
     DetachAny,
 }
 
 impl Checker<'_> {
     pub(super) fn generate_for_host(&mut self) {
-        self.program.spawn_model = self.generated(Recipe::SpawnAny);
-        self.program.despawn = self.generated(Recipe::Despawn);
-        self.program.attach = self.generated(Recipe::AttachAny);
-        self.program.detach = self.generated(Recipe::DetachAny);
+        self.program.host = Host {
+            make: self.generated(Recipe::MakeAny),
+            insert: self.generated(Recipe::InsertAny),
+            attached: self.generated(Recipe::AttachedAny),
+            spawned: self.generated(Recipe::SpawnedAny),
+            despawn: self.generated(Recipe::Despawn),
+            detach: self.generated(Recipe::DetachAny),
+        };
+        for property in (0..self.properties.len()).map(PropertyId) {
+            self.program[property].brings = self.with_requirements([property]).into_iter().collect();
+        }
     }
 
     pub(super) fn call_generated(&mut self, recipe: Recipe, args: Vec<Expr>, span: Span) -> Expr {
@@ -53,7 +63,8 @@ impl Checker<'_> {
             Recipe::Make(_) => (Vec::new(), Type::Entity),
             Recipe::MakeAny | Recipe::SpawnAny => (vec![Type::Int], Type::Entity),
             Recipe::SpawnAt => (vec![Type::Int; 3], Type::Entity),
-            Recipe::AnnounceAny | Recipe::AttachAny | Recipe::DetachAny => (vec![Type::Entity, Type::Int], Type::Void),
+            Recipe::InsertAny => (vec![Type::Entity, Type::Int], Type::Bool),
+ _ => (vec![Type::Entity, Type::Int], Type::Void),
         };
         let params = params.into_iter().map(|ty| ("", ty));
         let id = self.reserve(format!("{recipe:?}"), self.nowhere(), Role::Generated, params, result);
@@ -78,14 +89,21 @@ impl Checker<'_> {
                 };
                 vec![Stmt::Return(Some(made), span)]
             }),
-            Recipe::AnnounceAny => self.by_number(&params[1], -1..models, "model", |this, number| {
+            Recipe::AnnounceAny | Recipe::SpawnedAny => self.by_number(&params[1], -1..models, "model", |this, number| {
                 let (model, mut out) = (usize::try_from(number).ok().map(ModelId), Vec::new());
-                let properties = model.iter().flat_map(|&model| this.program[model].properties.clone());
+                let properties = model.iter().filter(|_| recipe == Recipe::AnnounceAny).flat_map(|&model| this.program[model].properties.clone());
                 this.announce(&params[0], properties, model, &mut out);
                 out
             }),
             Recipe::AttachAny => self.by_number(&params[1], 0..properties, "property", |this, number| {
                 vec![this.attach_with(&params[0], PropertyId(number as usize), Vec::new())]
+            }),
+            Recipe::InsertAny => self.by_number(&params[1], 0..properties, "property", |this, number| {
+                let added = this.call_generated(Recipe::Insert(PropertyId(number as usize)), vec![params[0].clone()], span);
+                vec![Stmt::Return(Some(added), span)]
+            }),
+            Recipe::AttachedAny => self.by_number(&params[1], 0..properties, "property", |this, number| {
+                this.run_hooks(Hook::Attach(PropertyId(number as usize)), &params[0])
             }),
             Recipe::DetachAny => self.by_number(&params[1], 0..properties, "property", |this, number| {
                 this.take_away(&params[0], Some(PropertyId(number as usize)))

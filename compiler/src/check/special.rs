@@ -20,7 +20,7 @@ impl<'a> Checker<'a> {
                 self.length(value, span)
             }
             ("Events.heard", ast::ExprKind::Name(name)) => match self.expect_event(name) {
-                Some(event) => Expr::bool(!self.program[event].listeners.is_empty(), span),
+                Some(event) => Expr::bool(self.program[event].is_heard(), span),
                 None => broken(span),
             },
             ("Events.heard", _) => {

@@ -76,16 +76,26 @@ pub struct Program {
     pub tests: Vec<Test>,
     /// The `x` and `y` that the spatial index follows.
     pub position: Option<[FieldId; 2]>,
-    /// Takes a [`ModelId`] as an `int`, or -1 for an empty entity, and gives the entity after its hooks have run.
-    pub spawn_model: FunctionId,
-    /// Takes an entity.
-    pub despawn: FunctionId,
-    /// Takes an entity and a [`PropertyId`] as an `int`. It sets defaults, adds requirements and runs hooks.
-    pub attach: FunctionId,
-    /// Takes an entity and a [`PropertyId`] as an `int`.
-    pub detach: FunctionId,
+    pub host: Host,
     /// Functions that may only read, with the place that asks for it and a phrase for what they are there.
     pub read_only: Vec<(FunctionId, Span, String)>,
+}
+
+/// The functions that a host's changes are made of. Models and properties are passed as their ids; -1 is no model.
+#[derive(Debug, Default)]
+pub struct Host {
+    /// Takes a model, and gives an entity whose hooks have not run.
+    pub make: FunctionId,
+    /// Takes an entity and a property, adds it with its defaults and no hooks, and gives false if it was there.
+    pub insert: FunctionId,
+    /// Takes an entity and a property, and runs its `@OnAttach` hooks.
+    pub attached: FunctionId,
+    /// Takes an entity and a model, and runs its `@OnSpawn` hooks.
+    pub spawned: FunctionId,
+    /// Takes an entity.
+    pub despawn: FunctionId,
+    /// Takes an entity and a property.
+    pub detach: FunctionId,
 }
 
 #[derive(Debug)]
@@ -95,6 +105,8 @@ pub struct Property {
     /// Hidden outside its package.
     pub internal: bool,
     pub fields: Vec<FieldId>,
+    /// All that it requires, and then itself.
+    pub brings: Vec<PropertyId>,
 }
 
 #[derive(Debug)]
@@ -142,6 +154,16 @@ pub struct Event {
     /// Takes the fields, calls the listeners, and returns whether one vetoed.
     pub emit: FunctionId,
     pub listeners: Vec<FunctionId>,
+    /// Whether the host listens too.
+    pub for_host: bool,
+    /// For each field, a constant or a call without arguments.
+    pub defaults: Vec<Expr>,
+}
+
+impl Event {
+    pub fn is_heard(&self) -> bool {
+        self.for_host || !self.listeners.is_empty()
+    }
 }
 
 #[derive(Debug, Default)]

@@ -187,7 +187,7 @@ impl Player {
 
 /// A `Sim` that will be given recorded steps, and so needs nothing from a host.
 pub(crate) fn new_sim(program: &Program, options: &Options) -> Result<Sim, RuntimeError> {
-    Sim::new(program, options.clone())
+    Sim::with_externs(program, options.clone(), ludic::Externs::recorded())
 }
 
 fn told(ending: &Ending) -> String {

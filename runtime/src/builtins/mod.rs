@@ -19,6 +19,7 @@ use std::fmt::Write;
 
 pub use crowd::{Crowds, columns as crowd_columns};
 pub use screen::Draw;
+pub use text::offer;
 pub use word::Word;
 
 pub struct Native {

@@ -68,7 +68,13 @@ impl<'t> Translator<'t> {
             Role::Emitter(_) => Some(EVENTS),
             _ => function.recursive.then_some(CALLS),
         };
-        self.counted(depth, span, |this| {
+        let for_host = if let Role::Emitter(event) = function.role { self.ir[event].for_host.then_some(event) } else { None };
+        if let Some(event) = for_host.filter(|&event| !self.ir[event].cancellable) {
+            let unvetoed = self.literal(&Type::Bool, 0);
+            self.hand_over(event, &args, &unvetoed, span);
+        }
+        let fields = for_host.filter(|&event| self.ir[event].cancellable).map(|event| (event, args.clone()));
+        let result = self.counted(depth, span, |this| {
             if this.inlines(id) {
                 return this.inline(id, args, span, None);
             }
@@ -76,7 +82,9 @@ impl<'t> Translator<'t> {
             let body = this.int(I64, id.0 as i64);
             let word = this.call_body(body, &args, span);
             this.after_call(word, &function.result, function.effects.restructures())
-        })
+        });
+        fields.into_iter().for_each(|(event, fields)| self.hand_over(event, &fields, &result, span));
+        result
     }
 
     /// Inlines a call whose result only picks between two labels. False when it cannot be inlined.

@@ -15,6 +15,7 @@ mod expressions;
 mod failures;
 mod filters;
 mod flow;
+mod host;
 mod locals;
 mod memory;
 mod objects;

@@ -151,6 +151,7 @@ impl<'t> Translator<'t> {
                 self.push_frame(id, function.span);
                 self.call_native(id, args, function.span)
             }
+            Role::Extern { .. } => self.ask_host(id, args),
             _ => self.inline(id, args, function.span, None),
         };
         self.leave_roots();

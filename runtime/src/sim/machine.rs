@@ -6,6 +6,7 @@ use crate::world::World;
 use crate::{Draw, Options, Program};
 
 use super::Observer;
+use super::host::{Event, Externs, Rollback};
 use super::journal::Journal;
 use super::parallel::Workers;
 use super::roots::Roots;
@@ -25,6 +26,8 @@ pub struct Machine {
     pub sink: Option<Box<dyn FnMut(Output) + Send>>,
     pub watcher: Option<Box<dyn FnMut(Option<usize>) + Send>>,
     pub observer: Option<Observer>,
+    pub externs: Externs,
+    pub rollback: Rollback,
     pub journal: Journal,
     pub slots: SlotQueue,
     pub simd: crate::SimdLevel,
@@ -46,6 +49,7 @@ pub enum Output {
         frame: i32,
         text: String,
     },
+    Event(Event),
     /// The game called `save(slot)`.
     Save {
         frame: i32,
@@ -67,6 +71,7 @@ impl Machine {
             crowds: Crowds::new(options.simd),
             navigator: ludic_nav::Navigator::default(),
             roots: Roots::default(),
+ externs: Externs::default(), rollback: Rollback::default(),
             draws: Vec::new(),
             screen_size: None,
             output: Vec::new(),
@@ -107,6 +112,7 @@ impl Output {
     pub fn frame(&self) -> i32 {
         match self {
             Output::Print { frame, .. } | Output::Save { frame, .. } | Output::Load { frame, .. } => *frame,
+ Output::Event(event) => event.frame,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod context;
 mod frame;
+mod host;
 mod journal;
 mod machine;
 mod parallel;
@@ -13,11 +14,11 @@ mod tracing;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use bytemuck::Pod;
-use ludic_compiler::ir::{FunctionId, Role};
 use ludic_kernels::spatial::SimdLevel;
 
 pub(crate) use context::{Context, OVER_BUDGET};
+pub use host::{Event, Externs};
+pub(crate) use host::{SavedComponents, call_host, hand_over};
 pub(crate) use journal::Mark;
 pub use journal::{Ending, Entry, HostAction, Part, Run, Step, Value};
 pub(crate) use machine::Machine;
@@ -32,7 +33,7 @@ pub(crate) use tracing::OpenEvent;
 use crate::fault::{Fault, Outcome};
 use crate::limits::STACK_BYTES;
 use crate::world::region::Region;
-use crate::{Draw, Field, Program, RuntimeError, Snapshot};
+use crate::{Draw, Program, RuntimeError, Snapshot};
 
 /// A world, and the program that runs on it.
 pub struct Sim {
@@ -53,14 +54,19 @@ pub struct Options {
 }
 
 impl Sim {
+    /// A new world. Every `extern` function needs a body to stand in.
     pub fn new(program: &Program, options: Options) -> Result<Self, RuntimeError> {
+        Self::with_externs(program, options, Externs::default())
+    }
+
+    /// A new world, with the host's `extern` functions.
+    pub fn with_externs(program: &Program, options: Options, externs: Externs) -> Result<Self, RuntimeError> {
         let build = || -> Outcome<Self> {
-            let context = Context::owning(Machine::new(program.clone(), &options)?);
+            externs.check(program.ir())?;
+            let context = Context::owning(Machine { externs, ..Machine::new(program.clone(), &options)? });
             Ok(Self { context, stack: Region::reserve(STACK_BYTES)?, failure: None })
         };
-        let sim = build().map_err(|fault| RuntimeError::new(program, 0, *fault.0))?;
-        sim.check_externs().map_err(|fault| RuntimeError::new(program, 0, *fault.0))?;
-        Ok(sim)
+        build().map_err(|fault| RuntimeError::new(program, 0, *fault.0))
     }
 
     /// Boots for the frame loop: initialisers, `@OnLoad` and phase `Start`.
@@ -162,6 +168,7 @@ impl Sim {
     /// Like [`Self::snapshot`], but it reuses the memory of an old one.
     pub fn snapshot_into(&mut self, into: &mut Snapshot) {
         self.context.world().save(into);
+        self.context.machine().rollback.save(&self.context.world().entities, &mut into.components);
         // A restore forgets an error or a `quit()`, which the journal's steps would not.
         let plain = self.failure.is_none() && !self.has_quit();
         into.mark = self.context.machine().journal.log.as_ref().filter(|_| plain).map(journal::Log::mark);
@@ -174,20 +181,10 @@ impl Sim {
     pub fn restore(&mut self, from: &Snapshot) {
         let machine = self.context.machine_mut();
         machine.world.restore(from, std::iter::empty()).expect("the snapshot must be of this program");
+        machine.rollback.restore(&mut machine.world.entities, &from.components);
         machine.output.retain(|output| output.frame() < from.frame());
         (machine.has_quit, self.failure) = (false, None);
         self.rewind_journal(from);
-    }
-
-    /// A field of every entity, by slot. The rows of entities without the property mean nothing.
-    ///
-    /// # Panics
-    /// If `T` is not the size of the field.
-    pub fn column<T: Pod>(&self, field: Field) -> &[T] {
-        let world = self.context.world();
-        let column = world.shape.layout.fields[field.0.0];
-        assert_eq!(column.size, size_of::<T>(), "`{}` has another size", world.shape.ir.field_name(field.0));
-        world.memory.slice(column.column, world.slots())
     }
 
     /// Runs script code on the sim's own stack.
@@ -208,17 +205,5 @@ impl Sim {
                 Err(self.failure.insert(error).clone())
             }
         }
-    }
-
-    fn check_externs(&self) -> Outcome {
-        let mut functions = (0..).map(FunctionId).zip(&self.program().ir().functions);
-        let Some((id, function)) = functions.find(|(_, function)| function.role == Role::Extern { has_body: false })
-        else {
-            return Ok(());
-        };
-        let mut fault =
-            Fault::from(format!("the host supplies no `{}`, and it has no body to stand in", function.name));
-        fault.0.stack.push((id, function.span));
-        Err(fault)
     }
 }

@@ -67,10 +67,7 @@ impl Sim {
             &HostAction::Pointer { player, x, y } => self.set_pointer(player as usize, x, y),
             HostAction::Load { save } => drop(self.load(save, Drops::Allow)?),
             HostAction::Reload { source } => drop(self.reload(&source.compile(self.program().settings())?)?),
-            HostAction::Extern { .. } | HostAction::Slot { .. } => {
-                return Err(ActionError::Unfit("an answer means something only within its step".into()));
-            }
-            _ => return Err(ActionError::Unfit(format!("this `Sim` cannot do {action:?}"))),
+            _ => self.apply_change(action)?,
         }
         Ok(())
     }

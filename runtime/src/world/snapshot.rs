@@ -26,6 +26,7 @@ pub struct Snapshot {
     map: Option<Arc<TileMap>>,
     input: Input,
     seed: u64,
+    pub(crate) components: crate::sim::SavedComponents,
     /// Where the journal stood, if one was being kept.
     pub(crate) mark: Option<crate::sim::Mark>,
 }
