@@ -110,12 +110,8 @@ impl World {
         starts
     }
 
-    pub(super) fn end_leave(&mut self, entity: Entity, property: Option<PropertyId>) {
-        self.leaving.retain(|&leaving| leaving != (entity, property));
-    }
-
     pub fn destroy(&mut self, entity: Entity) {
-        self.end_leave(entity, None);
+        self.leaving.retain(|leaving| leaving.0 != entity);
         if !self.is_alive(entity) {
             return;
         }

@@ -44,7 +44,7 @@ impl World {
     }
 
     pub fn remove(&mut self, entity: Entity, property: PropertyId) {
-        self.end_leave(entity, Some(property));
+        self.leaving.retain(|&leaving| leaving != (entity, Some(property)));
         if self.has(entity, property) {
             self.take(entity.slot(), property);
         }
