@@ -38,11 +38,22 @@ pub enum Mark {
     /// What the entity is doing, in a word.
     State(String),
     /// A drawing on the map. A viewer can hide a whole layer.
-    Shape { layer: String, color: i32, shape: Shape },
+    Shape {
+        layer: String,
+        color: i32,
+        shape: Shape,
+    },
     /// This frame's point on a chart.
-    Chart { name: String, value: Fixed },
+    Chart {
+        name: String,
+        value: Fixed,
+    },
     /// How the map's tiles with this glyph look.
-    Tiles { size: i32, glyph: i32, color: i32 },
+    Tiles {
+        size: i32,
+        glyph: i32,
+        color: i32,
+    },
 }
 
 /// A line of an explanation.
@@ -95,8 +106,15 @@ pub struct Place {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Shape {
     /// From the middle of the entity. `angle` and `width` are in degrees.
-    Cone { range: i32, angle: i32, width: i32 },
-    Circle { center: [i32; 2], radius: i32 },
+    Cone {
+        range: i32,
+        angle: i32,
+        width: i32,
+    },
+    Circle {
+        center: [i32; 2],
+        radius: i32,
+    },
     /// From the middle of the entity, through each point.
     Path(Vec<[i32; 2]>),
 }

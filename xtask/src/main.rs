@@ -24,14 +24,19 @@ mod overlay;
 mod packages;
 mod profile;
 mod record;
+mod render;
 mod replay;
 mod run;
 mod run_files;
+mod scene;
 mod schedule;
 mod simulate;
 mod slots;
+mod story;
 mod synctest;
 mod test;
+mod view;
+mod why;
 
 use std::process::ExitCode;
 
@@ -57,6 +62,10 @@ enum Command {
     Diff(diff::Args),
     /// Check that rollbacks, saves and threads change nothing in a game
     Synctest(synctest::Args),
+    /// Explain what an entity did on one frame of a replay
+    Why(why::Args),
+    /// Write an inspector for a replay, as one HTML page
+    View(view::Args),
     /// Rewrite source files in the standard layout
     Fmt(fmt::Args),
     /// Print the reference for the library, a package, a name or a game, from doc comments
@@ -87,6 +96,8 @@ fn main() -> ExitCode {
         Command::Replay(args) => replay::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Synctest(args) => synctest::run(&args),
+        Command::Why(args) => why::run(&args),
+        Command::View(args) => view::run(&args),
         Command::Fmt(args) => fmt::run(&args),
         Command::Doc(args) => doc::run(&args),
         Command::Lsp(args) => lsp::run(&args),

@@ -8,6 +8,7 @@ use ludic::{Output, Program, RuntimeError, Settings, Sim};
 use serde_json::json;
 
 use crate::profile::Profile;
+use crate::render::PngArgs;
 use crate::run_files::RunFiles;
 use crate::simulate::{DEFAULT_FRAMES, SimArgs};
 use crate::terminal::{self, Progress, Stream};
@@ -24,6 +25,8 @@ pub struct Args {
     sim: SimArgs,
     #[command(flatten)]
     files: RunFiles,
+    #[command(flatten)]
+    picture: PngArgs,
     /// Print the final checksum as the last line
     #[arg(long)]
     checksum: bool,
@@ -80,6 +83,9 @@ fn play(args: &Args, program: &Program, mut sim: Sim) -> Result<Ending> {
     let progress = Progress::new(frames, "frames");
     let played = args.files.play(&args.file, &mut sim, frames, |_| progress.advance())?;
     drop(progress);
+    if played.is_ok() {
+        args.picture.write(&args.file, &mut sim)?;
+    }
     ending.frames = sim.frame();
     ending.error = played.err().or_else(|| {
         if args.frames.is_none() && program.ir().entry.is_none() && !sim.has_quit() {

@@ -137,7 +137,8 @@ fn record_event(context: &mut Context, id: EventId) -> Option<usize> {
     if !entities.iter().chain([&Entity::NONE]).any(|&entity| machine.tracer.traced.includes(entity)) {
         return None;
     }
-    let shown = fields().filter_map(|(field, value)| Some(format!("{}: {}", field.name, machine.show(&field.ty, (*value)?))));
+    let shown =
+        fields().filter_map(|(field, value)| Some(format!("{}: {}", field.name, machine.show(&field.ty, (*value)?))));
     let text = format!("{}({})", event.name, shown.collect::<Vec<_>>().join(", "));
     let subject = entities.first().copied().unwrap_or(Entity::NONE);
     machine.mark(subject, Mark::Event(Event { text, entities, cancellable: event.cancellable, vetoes: Vec::new() }))

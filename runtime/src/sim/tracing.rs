@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use ludic_compiler::{Origin, Span};
 use ludic_compiler::ir::{FieldId, FunctionId, PropertyId, Type};
-
+use ludic_compiler::{Origin, Span};
 
 use super::{Context, Machine, Sim};
 use crate::limits::STEP_BUDGET;
@@ -82,9 +81,13 @@ impl Sim {
             let (element, _) = ir[field].ty.elements();
             let values = machine.world.row(field, entity.slot()).chunks(element.size()).take(LONGEST_VALUE);
             let text = values.map(|value| machine.show(element, word(value))).collect::<Vec<_>>().join(", ");
-            Shown { field, text: if matches!(ir[field].ty, Type::Array(..)) { shorten(format!("[{text}]")) } else { text } }
+            Shown {
+                field,
+                text: if matches!(ir[field].ty, Type::Array(..)) { shorten(format!("[{text}]")) } else { text },
+            }
         };
-        let held = (0..ir.properties.len()).map(PropertyId).filter(|&id| machine.world.has(entity, id) && !ir[id].internal);
+        let held =
+            (0..ir.properties.len()).map(PropertyId).filter(|&id| machine.world.has(entity, id) && !ir[id].internal);
         held.map(|id| (id, ir[id].fields.iter().filter(|&&field| !ir[field].internal).map(show).collect())).collect()
     }
 
@@ -142,7 +145,8 @@ impl Context {
         machine.tracer.events.truncate(open);
         if let Some(message) = outcome.err().and_then(|fault| fault.0.message) {
             let text = format!("`{}` failed: {message}", machine.program.ir()[function].name);
-            machine.note(Entity(arguments[0] as i32), Note { tone: Tone::Bad, ..machine.plain_note("unexplained", text) });
+            machine
+                .note(Entity(arguments[0] as i32), Note { tone: Tone::Bad, ..machine.plain_note("unexplained", text) });
         }
     }
 }
