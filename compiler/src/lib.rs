@@ -48,7 +48,7 @@ pub fn compile(root: &str, files: &dyn Files, settings: &Settings) -> Compilatio
     let program = loaded.complete.then(|| check_loaded(&loaded, files, settings, None, &mut diagnostics).program);
     Compilation {
         program: program.filter(|_| diagnostics.is_empty()),
-        sources: loaded.sources,
+        sources: loaded.into_sources(),
         diagnostics: tidy(diagnostics),
     }
 }
@@ -68,7 +68,7 @@ pub fn analyse(root: &str, files: &dyn Files, cursor: Option<(&str, u32)>) -> An
     let mut index = (!loaded.files.is_empty()).then(check).flatten().unwrap_or_default();
     index.references.sort_unstable();
     index.references.dedup();
-    Analysis { sources: loaded.sources, diagnostics: tidy(diagnostics), index }
+    Analysis { sources: loaded.into_sources(), diagnostics: tidy(diagnostics), index }
 }
 
 fn check_loaded(

@@ -1,21 +1,23 @@
 //! Runs the per-function summary over the call graph, callees first, until cycles settle.
 
+use std::collections::BTreeSet;
+
 use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
 use super::summary::Summariser;
-use crate::ir::{ExprKind, FunctionId, Node, Program, Signature, Type};
+use crate::ir::{ExprKind, Field, FunctionId, Node, Program, Signature, Type};
 
 /// The functions that a call through a value of each signature can reach.
 pub(super) type Candidates = FxHashMap<Signature, Vec<FunctionId>>;
 
 pub(crate) fn infer(program: &mut Program) {
-    let candidates = candidates(program);
-    let graph = call_graph(program, &candidates);
+    let (graph, candidates) = call_graph(program);
     let mut returns_fresh = vec![false; program.functions.len()];
     for mut group in kosaraju_scc(&graph) {
         let recursive = group.len() > 1 || graph.contains_edge(group[0], group[0]);
+        group.retain(|node| node.index() < program.functions.len());
         let mut growing = true;
         while std::mem::take(&mut growing) {
             // Sweeping to and fro carries effects along a chain of calls at once, whichever way it runs.
@@ -50,22 +52,6 @@ pub fn reachable(program: &Program, roots: impl IntoIterator<Item = FunctionId>)
     found.into_iter().collect()
 }
 
-pub(super) fn candidates(program: &Program) -> Candidates {
-    let mut values = std::collections::BTreeSet::new();
-    let mut note = |kind: &ExprKind| {
-        if let ExprKind::Function(id) = kind {
-            values.insert(*id);
-        }
-    };
-    (0..program.functions.len()).for_each(|id| each_expr(program, FunctionId(id), &mut note));
-    program.fields.iter().for_each(|field| note(&field.default.kind));
-    let mut candidates = Candidates::default();
-    for id in values {
-        candidates.entry(program[id].signature()).or_default().push(id);
-    }
-    candidates
-}
-
 /// The functions that this expression may call itself.
 pub(super) fn callees<'c>(kind: &'c ExprKind, candidates: &'c Candidates) -> &'c [FunctionId] {
     match kind {
@@ -78,19 +64,33 @@ pub(super) fn callees<'c>(kind: &'c ExprKind, candidates: &'c Candidates) -> &'c
     }
 }
 
-fn call_graph(program: &Program, candidates: &Candidates) -> DiGraph<(), ()> {
+/// A call through a value goes by way of one extra node for its signature, which keeps the edges linear in the code.
+fn call_graph(program: &Program) -> (DiGraph<(), ()>, Candidates) {
     let mut graph = DiGraph::new();
-    for _ in &program.functions {
-        graph.add_node(());
-    }
-    for caller in 0..program.functions.len() {
-        each_expr(program, FunctionId(caller), |kind| {
-            for callee in callees(kind, candidates) {
-                graph.add_edge(NodeIndex::new(caller), NodeIndex::new(callee.0), ());
+    let functions: Vec<_> = program.functions.iter().map(|_| graph.add_node(())).collect();
+    let (mut values, mut signatures) = (BTreeSet::new(), FxHashMap::default());
+    for (id, &caller) in functions.iter().enumerate() {
+        each_expr(program, FunctionId(id), |kind| match kind {
+            ExprKind::Function(value) => values.extend([*value]),
+            ExprKind::Call(callee, _) => {
+                graph.add_edge(caller, functions[callee.0], ());
             }
+            ExprKind::CallValue(operands) if let Type::Function(signature) = &operands[0].ty => {
+                let through = *signatures.entry(&**signature).or_insert_with(|| graph.add_node(()));
+                graph.add_edge(caller, through, ());
+            }
+            _ => {}
         });
     }
-    graph
+    let default_value = |field: &Field| if let ExprKind::Function(id) = field.default.kind { Some(id) } else { None };
+    values.extend(program.fields.iter().filter_map(default_value));
+    let mut candidates = Candidates::default();
+    for id in values {
+        let signature = program[id].signature();
+        graph.extend_with_edges(signatures.get(&signature).map(|&through| (through, functions[id.0])));
+        candidates.entry(signature).or_default().push(id);
+    }
+    (graph, candidates)
 }
 
 pub(super) fn each_expr<'p>(program: &'p Program, id: FunctionId, mut visit: impl FnMut(&'p ExprKind)) {

@@ -109,7 +109,9 @@ impl<'p> Summariser<'p> {
     fn visit(&mut self, node: Node<'p>) {
         let apart = matches!(node, Node::Stmt(Stmt::Query(_) | Stmt::Fail(..)));
         let outer = apart.then(|| std::mem::take(&mut self.summary.effects));
-        with_stack(|| node.children(&mut |child| self.visit(child)));
+        if !node.is_leaf() {
+            with_stack(|| node.children(&mut |child| self.visit(child)));
+        }
         match node {
             Node::Expr(expr) => self.expr(expr),
             Node::Stmt(Stmt::Assign(place, _, span)) => self.write(place, *span),

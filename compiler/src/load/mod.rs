@@ -68,6 +68,12 @@ pub fn load(root: &str, files: &dyn Files, diagnostics: &mut Vec<Diagnostic>) ->
 }
 
 impl Loaded {
+    /// Freeing the trees takes a tenth of a compilation, and nobody needs to wait for it.
+    pub fn into_sources(self) -> Sources {
+        rayon::spawn(move || drop(self.files));
+        self.sources
+    }
+
     /// Whether the files of `unit` may name `path`: a package never reaches outside its own folder.
     pub fn may_read(&self, unit: UnitId, path: &str) -> bool {
         let inside = |rest: &str| rest.starts_with('/');
