@@ -11,7 +11,7 @@ mod sources;
 mod suggest;
 
 pub use check::annotation_examples;
-pub use load::{Files, PRELUDE, join_path};
+pub use load::{Files, PRELUDE, Trees, join_path};
 pub use ludic_syntax::{self as syntax, Diagnostic, FileId, Span};
 pub use render::render;
 pub use sources::{Location, Origin, SourceFile, Sources};
@@ -55,7 +55,8 @@ pub fn compile(root: &str, files: &dyn Files, settings: &Settings) -> Compilatio
 
 /// Checks `root` for an editor, with the `entry` blocks of the game's imported files too.
 ///
-/// `cursor` is a file's path, as `files` knows it, and a byte offset in that file.
+/// `cursor` is a file's path, as `files` knows it, and a byte offset in that file. With one, the question is what
+/// fits there, and the errors that follow from effects are not looked for.
 pub fn analyse(root: &str, files: &dyn Files, cursor: Option<(&str, u32)>) -> Analysis {
     let (mut diagnostics, mut knock_on) = (Vec::new(), Vec::new());
     let loaded = load::load(root, files, &mut diagnostics);
@@ -79,9 +80,9 @@ fn check_loaded(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> check::Checked {
     let mut checked = check::check(loaded, settings, editor, diagnostics);
-    effects::infer(&mut checked.program);
-    effects::enforce(&checked.program, &loaded.sources, diagnostics);
     if editor.is_none_or(|editor| editor.cursor.is_none()) {
+        effects::infer(&mut checked.program);
+        effects::enforce(&checked.program, &loaded.sources, diagnostics);
         load::suggest_imports(&checked.unknown_types, loaded, files, diagnostics);
     }
     checked

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use ludic::Folder;
-use ludic_compiler::{Analysis, Files, analyse};
+use ludic_compiler::{Analysis, Files, Trees, analyse};
 
 use crate::discover::identity;
 
@@ -12,16 +12,16 @@ use crate::discover::identity;
 pub type Texts<'t> = BTreeMap<&'t Path, &'t str>;
 
 /// Checks the program that starts at `root`. `cursor` is as for [`analyse`].
-pub fn analyse_file(root: &Path, texts: &Texts, cursor: Option<(&str, u32)>) -> Analysis {
+pub fn analyse_file(root: &Path, texts: &Texts, trees: Option<&Trees>, cursor: Option<(&str, u32)>) -> Analysis {
     let (folder, root) = Folder::of(root);
-    analyse(&root, &Overlay { folder, texts }, cursor)
+    analyse(&root, &Overlay { folder, texts, trees }, cursor)
 }
 
 /// Checks packages as a game in `folder` would see them.
 pub fn analyse_packages(folder: &Path, packages: &[String]) -> Analysis {
     let imports: String = packages.iter().map(|name| format!("import {name:?}\n")).collect();
     let root = importer_in(folder);
-    analyse_file(&root, &Texts::from([(root.as_path(), imports.as_str())]), None)
+    analyse_file(&root, &Texts::from([(root.as_path(), imports.as_str())]), None, None)
 }
 
 /// The packages that a game in `folder` can import.
@@ -36,6 +36,7 @@ fn importer_in(folder: &Path) -> PathBuf {
 struct Overlay<'o> {
     folder: Folder,
     texts: &'o Texts<'o>,
+    trees: Option<&'o Trees>,
 }
 
 impl Files for Overlay<'_> {
@@ -58,6 +59,10 @@ impl Files for Overlay<'_> {
 
     fn shortest(&self, path: &str) -> String {
         self.folder.shortest(path)
+    }
+
+    fn trees(&self) -> Option<&Trees> {
+        self.trees
     }
 
     fn display(&self, path: &str) -> String {

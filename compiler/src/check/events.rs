@@ -26,7 +26,14 @@ impl<'a> Checker<'a> {
         let emit = self.reserve(format!("emit {}", name.text), name.span, Role::Emitter(id), [], Type::Bool);
         self.events.push(EventDecl { name, scope: self.body.scope, written, fields: Lazy::Waiting });
         let (name, for_host) = (name.text.clone(), self.settings.events.contains(&name.text));
-        self.program.events.push(ir::Event { name, cancellable, emit, listeners: Vec::new(), for_host, defaults: Vec::new() });
+        self.program.events.push(ir::Event {
+            name,
+            cancellable,
+            emit,
+            listeners: Vec::new(),
+            for_host,
+            defaults: Vec::new(),
+        });
         id
     }
 
@@ -80,7 +87,8 @@ impl<'a> Checker<'a> {
         for event in (0..self.events.len()).map(EventId) {
             let ir::Event { emit, cancellable, .. } = self.program[event];
             self.take_fields(emit, event);
-            self.program[event].defaults = self.event_fields(event).iter().filter_map(|field| field.default.clone()).collect();
+            self.program[event].defaults =
+                self.event_fields(event).iter().filter_map(|field| field.default.clone()).collect();
             self.restrict_listeners(event);
             self.define(emit, Scope::PRELUDE, |this| {
                 let span = this.program[emit].span;

@@ -64,7 +64,7 @@ impl Checker<'_> {
             Recipe::MakeAny | Recipe::SpawnAny => (vec![Type::Int], Type::Entity),
             Recipe::SpawnAt => (vec![Type::Int; 3], Type::Entity),
             Recipe::InsertAny => (vec![Type::Entity, Type::Int], Type::Bool),
- _ => (vec![Type::Entity, Type::Int], Type::Void),
+            _ => (vec![Type::Entity, Type::Int], Type::Void),
         };
         let params = params.into_iter().map(|ty| ("", ty));
         let id = self.reserve(format!("{recipe:?}"), self.nowhere(), Role::Generated, params, result);
@@ -89,17 +89,23 @@ impl Checker<'_> {
                 };
                 vec![Stmt::Return(Some(made), span)]
             }),
-            Recipe::AnnounceAny | Recipe::SpawnedAny => self.by_number(&params[1], -1..models, "model", |this, number| {
-                let (model, mut out) = (usize::try_from(number).ok().map(ModelId), Vec::new());
-                let properties = model.iter().filter(|_| recipe == Recipe::AnnounceAny).flat_map(|&model| this.program[model].properties.clone());
-                this.announce(&params[0], properties, model, &mut out);
-                out
-            }),
+            Recipe::AnnounceAny | Recipe::SpawnedAny => {
+                self.by_number(&params[1], -1..models, "model", |this, number| {
+                    let (model, mut out) = (usize::try_from(number).ok().map(ModelId), Vec::new());
+                    let properties = model
+                        .iter()
+                        .filter(|_| recipe == Recipe::AnnounceAny)
+                        .flat_map(|&model| this.program[model].properties.clone());
+                    this.announce(&params[0], properties, model, &mut out);
+                    out
+                })
+            }
             Recipe::AttachAny => self.by_number(&params[1], 0..properties, "property", |this, number| {
                 vec![this.attach_with(&params[0], PropertyId(number as usize), Vec::new())]
             }),
             Recipe::InsertAny => self.by_number(&params[1], 0..properties, "property", |this, number| {
-                let added = this.call_generated(Recipe::Insert(PropertyId(number as usize)), vec![params[0].clone()], span);
+                let added =
+                    this.call_generated(Recipe::Insert(PropertyId(number as usize)), vec![params[0].clone()], span);
                 vec![Stmt::Return(Some(added), span)]
             }),
             Recipe::AttachedAny => self.by_number(&params[1], 0..properties, "property", |this, number| {

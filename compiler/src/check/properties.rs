@@ -45,7 +45,7 @@ impl<'a> Checker<'a> {
             name: name.text.clone(),
             span: name.span,
             internal: !public,
- brings: Vec::new(),
+            brings: Vec::new(),
             fields: Vec::new(),
         });
         PropertyId(self.properties.len() - 1)

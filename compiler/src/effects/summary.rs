@@ -39,8 +39,8 @@ impl<'p> Summariser<'p> {
                 traits.iter().for_each(|&what| self.summary.effects.add(Effect::Does(what), self.function.span));
             }
             Role::Emitter(event) if self.program[*event].for_host => {
- self.summary.effects.add(Effect::Does(Trait::Prints), self.function.span);
- }
+                self.summary.effects.add(Effect::Does(Trait::Prints), self.function.span);
+            }
             Role::Extern { .. } => {
                 self.summary.returns_fresh = false;
                 self.summary.effects.add(Effect::Does(Trait::CallsHost), self.function.span);

@@ -19,6 +19,11 @@ pub trait Files: Sync {
         path.to_owned()
     }
 
+    /// Where to keep syntax trees, so that the next compilation parses only what has changed.
+    fn trees(&self) -> Option<&super::Trees> {
+        None
+    }
+
     /// How messages spell one of the game's own paths.
     fn display(&self, path: &str) -> String {
         path.to_owned()

@@ -4,6 +4,9 @@ mod files;
 mod imports;
 mod order;
 mod survey;
+mod trees;
+
+use std::sync::Arc;
 
 use ludic_syntax::ast::{self, ItemKind};
 use ludic_syntax::{Diagnostic, FileId, MAX_SOURCE_BYTES, Span};
@@ -12,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 pub use files::{Files, join_path, split_path};
 pub use survey::suggest_imports;
+pub use trees::Trees;
 
 use crate::{Origin, SourceFile, Sources};
 
@@ -48,7 +52,7 @@ pub struct Loaded {
 }
 
 pub struct ParsedFile {
-    pub tree: ast::File,
+    pub tree: Arc<ast::File>,
     pub unit: UnitId,
     /// The files that each import names, with the import's place among the items.
     imports: Vec<(usize, FileId)>,
@@ -117,7 +121,7 @@ impl<'l> Loader<'l> {
 
     fn parse_from(&mut self, first: usize) {
         let waiting: Vec<_> = self.loaded.sources.iter().skip(first).collect();
-        let parsed: Vec<_> = waiting.par_iter().map(|(id, file)| ludic_syntax::parse(*id, &file.text)).collect();
+        let parsed: Vec<_> = waiting.par_iter().map(|(id, file)| trees::parse(*id, file, self.files.trees())).collect();
         for ((tree, errors), &unit) in parsed.into_iter().zip(&self.units[first..]) {
             self.diagnostics.extend(errors);
             self.loaded.files.push(ParsedFile { tree, unit, imports: Vec::new() });

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use lsp_types::{Location, TextDocumentPositionParams, Url};
 use ludic::Folder;
-use ludic_compiler::{Analysis, FileId, Span};
+use ludic_compiler::{Analysis, FileId, Span, Trees};
 use tempfile::TempDir;
 
 use super::lines::Lines;
@@ -23,6 +23,7 @@ pub struct Workspace {
     hosts: BTreeMap<PathBuf, PathBuf>,
     /// By root.
     checked: BTreeMap<PathBuf, Rc<Checked>>,
+    trees: Trees,
     /// Read-only copies of the embedded packages' files, since an editor can only open real ones.
     library: TempDir,
 }
@@ -52,7 +53,14 @@ impl Workspace {
     pub fn new(folders: impl Iterator<Item = PathBuf>) -> Result<Self> {
         let library = TempDir::with_prefix("ludic-library-").context("cannot make a temporary folder")?;
         let folders = folders.map(|folder| identity(&folder)).collect();
-        Ok(Self { folders, documents: BTreeMap::new(), hosts: BTreeMap::new(), checked: BTreeMap::new(), library })
+        Ok(Self {
+            folders,
+            documents: BTreeMap::new(),
+            hosts: BTreeMap::new(),
+            checked: BTreeMap::new(),
+            trees: Trees::default(),
+            library,
+        })
     }
 
     pub fn edit(&mut self, uri: Url, mut text: String, version: i32) {
@@ -69,6 +77,7 @@ impl Workspace {
 
     pub fn close(&mut self, uri: &Url) {
         self.documents.remove(&self.path_of(uri));
+        self.trees = Trees::default();
         self.reread();
     }
 
@@ -152,7 +161,7 @@ impl Workspace {
         texts.extend(changes);
         let analysis = match root.strip_prefix(&library).ok().and_then(|inside| inside.parent()?.iter().next()) {
             Some(package) => overlay::analyse_packages(&library, &[package.to_string_lossy().into_owned()]),
-            None => overlay::analyse_file(root, &texts, cursor),
+            None => overlay::analyse_file(root, &texts, Some(&self.trees), cursor),
         };
         let (folder, _) = Folder::of(root);
         let path = |path: &str| {
