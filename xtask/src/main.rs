@@ -22,6 +22,8 @@ mod markdown;
 mod new;
 mod overlay;
 mod packages;
+#[cfg(feature = "window")]
+mod play;
 mod profile;
 mod record;
 mod render;
@@ -52,6 +54,9 @@ enum Command {
     Check(check::Args),
     /// Run a game without a window
     Run(run::Args),
+    /// Play a game in a window, with hot reload, rewind and an AI overlay
+    #[cfg(feature = "window")]
+    Play(play::Args),
     /// Run `test` blocks, and check `# expect:` comments and golden replays
     Test(test::Args),
     /// Show what runs in each frame, in order, and what it reads and writes
@@ -91,6 +96,8 @@ fn main() -> ExitCode {
         Command::New(args) => new::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Run(args) => run::run(&args),
+        #[cfg(feature = "window")]
+        Command::Play(args) => play::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Schedule(args) => schedule::run(&args),
         Command::Replay(args) => replay::run(&args),

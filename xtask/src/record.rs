@@ -24,6 +24,12 @@ impl Recording {
         self.recorder.write(sim).with_context(|| unwritable(&self.path))
     }
 
+    /// Writes the frames before `frame`. A restore takes back later ones without a trace.
+    #[cfg(feature = "window")]
+    pub fn write_confirmed(&mut self, sim: &mut Sim, frame: i32) -> Result<()> {
+        self.recorder.write_confirmed(sim, frame).with_context(|| unwritable(&self.path))
+    }
+
     pub fn finish(self, sim: &mut Sim) -> Result<()> {
         self.recorder.finish(sim).map(drop).with_context(|| unwritable(&self.path))
     }

@@ -76,6 +76,11 @@ impl Chapter {
         chapter
     }
 
+    /// Its topics, but for those that hold only knobs.
+    pub fn explanations(&self) -> impl Iterator<Item = (&String, &Vec<Note>)> {
+        self.topics.iter().filter(|(_, notes)| notes.iter().any(|note| !note.is_knob))
+    }
+
     fn new(system: Option<usize>, frame: i32) -> Self {
         Self { system, frame, topics: IndexMap::new(), keyed: BTreeMap::new() }
     }

@@ -89,16 +89,16 @@ fn ask(args: &Args, mut player: Player) -> Result<Answer, Error> {
     scene.update(player.sim_mut());
     let mut chapters: Vec<_> = stories.of(entity, args.frame).cloned().collect();
     if scene.figure(entity).is_some() {
-        let mut inspected = Chapter::inspected(args.frame, player.sim_mut().inspect(entity));
-        inspected.topics.retain(|_, notes| notes.iter().any(|note| !note.is_knob));
-        chapters.insert(0, Rc::new(inspected));
+        chapters.insert(0, Rc::new(Chapter::inspected(args.frame, player.sim_mut().inspect(entity))));
     }
     Ok(Answer { scene, chapters, events, last_seen, error })
 }
 
 impl Answer {
     fn topics(&self) -> impl Iterator<Item = (i32, &String, &Vec<Note>)> {
-        self.chapters.iter().flat_map(|chapter| chapter.topics.iter().map(|(name, notes)| (chapter.frame, name, notes)))
+        self.chapters
+            .iter()
+            .flat_map(|chapter| chapter.explanations().map(|(name, notes)| (chapter.frame, name, notes)))
     }
 
     fn absence(&self, args: &Args) -> String {

@@ -89,8 +89,11 @@ export class Stage {
       context.strokeRect(box[0] - 3, box[1] - 3, box[2] + 6, box[3] + 6);
     }
     if (view.hiddenLayers.has("labels")) return;
-    for (const { actor, box, state } of shown.sort((a, b) => Number(a.actor.id === view.selected) - Number(b.actor.id === view.selected))) {
-      if (box && state && (!isCrowded || actor.id === view.selected)) drawLabel(context, box, actor.id, state);
+    /** @type {DOMRect[]} */
+    const taken = [];
+    const isSelected = (/** @type {{ actor: Actor }} */ { actor }) => Number(actor.id === view.selected);
+    for (const { actor, box, state } of shown.sort((a, b) => isSelected(b) - isSelected(a))) {
+      if (box && state && (!isCrowded || actor.id === view.selected)) drawLabel(context, box, actor.id, state, taken);
     }
   }
 
@@ -165,15 +168,19 @@ function paintTiles(canvas, rows, colors) {
   canvas.getContext("2d")?.putImageData(image, 0, 0);
 }
 
-/** @param {CanvasRenderingContext2D} context @param {number[]} box @param {number} id @param {string} state */
-function drawLabel(context, box, id, state) {
+/** It is left out if it would cover one of those that are `taken`.
+ * @param {CanvasRenderingContext2D} context @param {number[]} box @param {number} id @param {string} state @param {DOMRect[]} taken
+ */
+function drawLabel(context, box, id, state, taken) {
   const text = `${id} ${state}`;
-  const width = context.measureText(text).width;
-  const [left, top] = [Math.round(box[0] + (box[2] - width) / 2), Math.round(box[1] - 21)];
+  const width = context.measureText(text).width + 10;
+  const area = new DOMRect(Math.round(box[0] + (box[2] - width) / 2), Math.round(box[1] - 21), width, 15);
+  if (taken.some((it) => it.left < area.right && area.left < it.right && it.top < area.bottom && area.top < it.bottom)) return;
+  taken.push(area);
   context.fillStyle = "#0b0c12d8";
   context.beginPath();
-  context.roundRect(left - 5, top, width + 10, 15, 4);
+  context.roundRect(area.x, area.y, area.width, area.height, 4);
   context.fill();
   context.fillStyle = stateColor(state);
-  context.fillText(text, left, top + 8);
+  context.fillText(text, area.x + 5, area.y + 8);
 }

@@ -48,10 +48,11 @@ pub fn overlay(canvas: &mut Canvas, scene: &Scene, lens: Lens, selected: Option<
             canvas.stroke(path.as_ref(), &paint(*color, strength * if is_cone { 0.6 } else { 1.0 }), strength + 0.5);
         }
     }
-    for figure in shown().filter(|figure| !is_crowded || Some(figure.entity) == selected) {
-        if let Some(state) = &figure.state {
-            label(canvas, figure, lens, &format!("{} {state}", figure.entity.0));
-        }
+    let mut labelled: Vec<_> = shown().filter(|figure| !is_crowded || Some(figure.entity) == selected).collect();
+    labelled.sort_by_key(|figure| Some(figure.entity) != selected);
+    let mut taken = Vec::new();
+    for figure in labelled {
+        label(canvas, figure, lens, &mut taken);
     }
 }
 
@@ -63,12 +64,19 @@ pub fn highlight(canvas: &mut Canvas, figure: &Figure, lens: Lens) {
     }
 }
 
-fn label(canvas: &mut Canvas, figure: &Figure, lens: Lens, text: &str) {
-    let Some([x, y, width, _]) = figure.body.map(|body| lens.area(body.map(f64::from), 4)) else { return };
+/// It is left out if it would cover one of those that are `taken`.
+fn label(canvas: &mut Canvas, figure: &Figure, lens: Lens, taken: &mut Vec<[i64; 4]>) {
+    let (Some(body), Some(state)) = (figure.body, &figure.state) else { return };
+    let ([x, y, width, _], text) = (lens.area(body.map(f64::from), 4), format!("{} {state}", figure.entity.0));
     let length = text.chars().count() as i64 * i64::from(SMALL.character_size.width);
-    let [left, top] = [x + (width - length) / 2, y - 17];
-    canvas.fill_rectangle([left - 2, top - 1, length + 4, 12], 0x0b0c12);
-    canvas.text([left, top], text, SMALL, 0xe8e8f0, 1);
+    let area = [x + (width - length) / 2 - 2, y - 18, length + 4, 12];
+    let meets =
+        |other: &[i64; 4]| (0..2).all(|i| area[i] < other[i] + other[i + 2] && other[i] < area[i] + area[i + 2]);
+    if !taken.iter().any(meets) {
+        taken.push(area);
+        canvas.fill_rectangle(area, 0x0b0c12);
+        canvas.text([area[0] + 2, area[1] + 1], &text, SMALL, 0xe8e8f0, 1);
+    }
 }
 
 fn outline(figure: &Figure, shape: &Shape, lens: Lens) -> Option<Path> {

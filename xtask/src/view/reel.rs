@@ -193,6 +193,5 @@ fn topics(chapter: &Chapter) -> Value {
         let value = note.value.map(|value| format!("{:.2}", value.to_num::<f64>()));
         json!([story::note_text(note), note.depth, story::tone_name(note.tone), value])
     };
-    let topics = chapter.topics.iter().filter(|(_, notes)| notes.iter().any(|note| !note.is_knob));
-    topics.map(|(name, notes)| json!([name, notes.iter().map(note).collect::<Value>()])).collect()
+    chapter.explanations().map(|(name, notes)| json!([name, notes.iter().map(note).collect::<Value>()])).collect()
 }
