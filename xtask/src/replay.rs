@@ -44,6 +44,12 @@ pub fn read(path: &Path) -> Result<Replay> {
     Replay::read(disk::open_file(path)?).with_context(|| format!("cannot read `{}`", path.display()))
 }
 
+/// The same replay, with a progress bar that follows its players and goes once they and it are dropped.
+pub fn with_progress(replay: Replay) -> Replay {
+    let progress = Progress::new(replay.frames().len(), "frames");
+    replay.watched(move |position| progress.go_to(position))
+}
+
 /// Why a replay does not play, with the exit code that suits it.
 pub fn unplayable(path: &Path, error: Error) -> anyhow::Error {
     let message = format!("cannot play `{}`: {error}", path.display());
@@ -57,7 +63,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let (replay, options) = (open(&args.replay)?, args.engine.options());
     let Some(path) = &args.program else { return verify(args, &replay, options) };
     let Some(program) = compile::program(path, &Settings::default())? else { return Ok(ExitCode::FAILURE) };
-    let comparison = check_program(&replay, &program, &options).map_err(|error| unplayable(&args.replay, error))?;
+    let comparison = check_program(&with_progress(replay), &program, &options);
+    let comparison = comparison.map_err(|error| unplayable(&args.replay, error))?;
     Ok(Verdict { names: [&args.replay, path], comparison }.print(&args.listing))
 }
 

@@ -96,6 +96,16 @@ impl Progress {
 
     pub fn advance(&self) {
         BAR.inc(1);
+        self.show_if_slow();
+    }
+
+    /// For work that may go back over its steps.
+    pub fn go_to(&self, position: usize) {
+        BAR.set_position(position as u64);
+        self.show_if_slow();
+    }
+
+    fn show_if_slow(&self) {
         if BAR.is_hidden() && *STDERR_IS_TERMINAL && BAR.elapsed() > PATIENCE {
             BAR.set_draw_target(ProgressDrawTarget::stderr());
         }

@@ -254,7 +254,7 @@ impl Walk<'_> {
 }
 
 /// The items that both sides have a name for, in the left's order. They are mostly in the same places.
-fn paired<'i, T>([left, right]: [&'i [T]; 2], name: fn(&T) -> &String) -> impl Iterator<Item = [&'i T; 2]> {
+fn paired<T>([left, right]: [&[T]; 2], name: fn(&T) -> &String) -> impl Iterator<Item = [&T; 2]> {
     let mut next = 0;
     left.iter().filter_map(move |item| {
         let at = (next..right.len()).chain(0..next).find(|&at| name(&right[at]) == name(item))?;

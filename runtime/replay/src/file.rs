@@ -12,7 +12,10 @@ use crate::Error;
 
 /// A replay that has been checked from end to end. It keeps only an index in memory, and clones share that.
 #[derive(Clone)]
-pub struct Replay(Arc<Index>);
+pub struct Replay {
+    index: Arc<Index>,
+    watcher: Option<Arc<dyn Fn(usize) + Send + Sync>>,
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -91,44 +94,53 @@ impl Replay {
             Err(FormatError::CutShort) if index.ending.is_some() => index.cut_short = true,
             outcome => outcome?,
         }
-        Ok(Self(Arc::new(index)))
+        Ok(Self { index: Arc::new(index), watcher: None })
     }
 
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, FormatError> {
         Self::read(Cursor::new(bytes))
     }
 
+    /// Whatever plays the result tells `watcher` how many frames in it is, after each step.
+    pub fn watched(self, watcher: impl Fn(usize) + Send + Sync + 'static) -> Self {
+        Self { watcher: Some(Arc::new(watcher)), ..self }
+    }
+
     /// The frames that it holds. They count on from the first, even past a load that turns the game's own count back.
     pub fn frames(&self) -> Range<i32> {
-        self.0.frames.clone()
+        self.index.frames.clone()
     }
 
     pub fn seed(&self) -> u64 {
-        self.0.header.seed
+        self.index.header.seed
     }
 
     /// The source that the recording began with.
     pub fn source(&self) -> &Source {
-        &self.0.header.source
+        &self.index.header.source
     }
 
     /// The version of Ludic that recorded it.
     pub fn release(&self) -> &str {
-        &self.0.header.release
+        &self.index.header.release
     }
 
     /// Whether it lacks its end mark, because the run was killed or the file was truncated.
     pub fn is_cut_short(&self) -> bool {
-        self.0.cut_short
+        self.index.cut_short
     }
 
     /// How its last step ended.
     pub fn ending(&self) -> Option<&Ending> {
-        self.0.ending.as_ref()
+        self.index.ending.as_ref()
+    }
+
+    pub(crate) fn report_progress(&self, frame: i32) {
+        self.watcher.iter().for_each(|watcher| watcher((self.frames().start..frame).len()));
     }
 
     pub(crate) fn has_other_rules(&self) -> bool {
-        self.0.header.rules != rules()
+        self.index.header.rules != rules()
     }
 
     /// The program from the start, or the one that the step at `reloaded_at` loaded.
@@ -140,7 +152,7 @@ impl Replay {
 
     /// The latest from which `frame` can be reached.
     pub(crate) fn keyframe_for(&self, frame: i32) -> Option<&Keyframe> {
-        self.0.keyframes[..self.0.keyframes.partition_point(|keyframe| keyframe.frame <= frame)].last()
+        self.index.keyframes[..self.index.keyframes.partition_point(|keyframe| keyframe.frame <= frame)].last()
     }
 
     pub(crate) fn save_in(&self, keyframe: &Keyframe) -> Result<Vec<u8>, FormatError> {
@@ -149,12 +161,12 @@ impl Replay {
 
     /// From the first step, or from the one after a keyframe.
     pub(crate) fn steps(&self, after: Option<&Keyframe>) -> Steps {
-        let offset = after.map_or(self.0.body.start, |keyframe| keyframe.chunk.end);
+        let offset = after.map_or(self.index.body.start, |keyframe| keyframe.chunk.end);
         Steps { replay: self.clone(), reader: self.reader_at(offset) }
     }
 
     fn reader_at(&self, offset: u64) -> Reader<BufReader<View>> {
-        Reader::resume(View::of(&self.0.input, offset), offset)
+        Reader::resume(View::of(&self.index.input, offset), offset)
     }
 }
 
@@ -184,7 +196,7 @@ impl Index {
 
 impl Steps {
     pub fn next(&mut self) -> Result<Option<Found>, FormatError> {
-        let index = &self.replay.0;
+        let index = &self.replay.index;
         if self.reader.offset() >= index.body.end {
             return Ok(None);
         }

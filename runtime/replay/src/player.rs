@@ -1,7 +1,7 @@
 //! Re-simulates a replay, from its start or from any frame.
 
 use ludic::image::Image;
-use ludic::{Drops, Ending, HostAction, Options, Program, Run, RuntimeError, Settings, Sim, Step};
+use ludic::{Drops, Ending, HostAction, Options, Program, Run, RuntimeError, Settings, Sim, Source, Step};
 
 use crate::file::{Found, Keyframe, Steps, reload_in};
 use crate::{Error, Moment, Replay, differences};
@@ -49,7 +49,17 @@ impl Player {
 
     /// Feeds the replay's inputs to another program, and checks nothing. Recorded reloads are left out.
     pub fn with_program(replay: &Replay, program: &Program, options: Options) -> Result<Self, Error> {
-        Self::build(replay, program.clone(), options, Check::Nothing)
+        // A game can tell which events its host listens to, so that is one of its inputs.
+        let events = &replay.source().events;
+        let program = if program.source().events == *events {
+            program.clone()
+        } else {
+            let source = Source { events: events.clone(), ..program.source().clone() };
+            source
+                .compile(program.settings())
+                .map_err(|error| Error::Action { at: Moment::Before(replay.frames().start), cause: error.into() })?
+        };
+        Self::build(replay, program, options, Check::Nothing)
     }
 
     pub fn replay(&self) -> &Replay {
@@ -144,6 +154,7 @@ impl Player {
         let at = if is_frame { Moment::During(self.frame) } else { Moment::Before(self.frame) };
         let error = self.sim.replay(&found.step).map_err(|cause| Error::Action { at, cause })?;
         self.frame += i32::from(is_frame);
+        self.replay.report_progress(self.frame);
         self.reloaded_at = reload_in(&found.step).map(|_| found.offset).or(self.reloaded_at);
         Ok(Some((at, found, error)))
     }

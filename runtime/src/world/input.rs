@@ -1,9 +1,7 @@
 //! The players' keys and pointers.
 
-use serde::{Deserialize, Serialize};
-
 /// Both lists are sorted and hold nothing that is at rest, so equal input is equal data.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Input {
     /// Player, key and flags.
     pub(super) keys: Vec<((i32, i32), u8)>,

@@ -4,6 +4,7 @@ mod table;
 mod verdict;
 
 use std::io::Read;
+use std::iter;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -17,7 +18,7 @@ pub use table::{Listing, difference_json};
 pub use verdict::Verdict;
 
 use crate::simulate::EngineArgs;
-use crate::{Fault, disk, replay};
+use crate::{disk, replay};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,12 +55,14 @@ fn format_of(path: &Path) -> Result<Format> {
 }
 
 fn replays([left, right]: [&Path; 2], engine: &EngineArgs) -> Result<Comparison> {
-    let player = |path| {
-        let player = Player::new(&replay::open(path)?, &Settings::default(), engine.options());
-        player.map_err(|error| replay::unplayable(path, error))
+    let player = |path, replay| {
+        Player::new(&replay, &Settings::default(), engine.options()).map_err(|error| replay::unplayable(path, error))
     };
-    let compared = compare(&mut player(left)?, &mut player(right)?);
-    Ok(compared.map_err(|error| Fault(format!("one of the two does not play: {error}")))?)
+    let mut first = player(left, replay::with_progress(replay::open(left)?))?;
+    compare(&mut first, &mut player(right, replay::open(right)?)?).map_err(|error| {
+        let first_plays = first.restart().is_ok() && iter::from_fn(|| first.step().transpose()).all(|it| it.is_ok());
+        replay::unplayable(if first_plays { right } else { left }, error)
+    })
 }
 
 fn saves([left, right]: [&Path; 2]) -> Result<Comparison> {

@@ -1,12 +1,12 @@
 //! Whatever a host does to a recorded `Sim` plays back.
 
-use ludic::{Bundle, Drops, MemorySlots, Program, Settings};
+use ludic::{Bundle, Drops, Externs, MemorySlots, Part, Program, Settings, Sim, Source, Value};
 use ludic_replay::{Error, Moment, Player, Recorder, Replay, check_program, rerecord};
 
 use crate::support::{FIGHT, ZOO, after, compile, edited, options, player, record, record_with, unstarted, verified};
 
 /// Records a run, then seeks forward and back to frames of it.
-fn assert_seeks(source: &str, mut host: impl FnMut(i32, &mut ludic::Sim)) -> Replay {
+fn assert_seeks(source: &str, mut host: impl FnMut(i32, &mut Sim)) -> Replay {
     let mut checksums = Vec::new();
     let bytes = record_with(&compile(source), 700, |frame, sim| {
         checksums.push(sim.checksum());
@@ -48,7 +48,41 @@ fn reloads_loads_and_rewinds_play_back() {
 #[test]
 fn slots_play_back_without_their_store() {
     let source = format!("{ZOO}handler Keep {{ if born == 5 {{ save(\"a\") }}; if born == 90 {{ load(\"a\") }} }}");
-    assert_seeks(&source, |frame, sim| (frame == 0).then(|| sim.use_slots(MemorySlots::default())).unwrap_or(()));
+    assert_seeks(&source, |frame, sim| {
+        if frame == 0 {
+            sim.use_slots(MemorySlots::default());
+        }
+    });
+}
+
+#[test]
+fn a_hosts_writes_events_and_externs_play_back_without_it() {
+    let source = "property P { n: int }
+        event Gift { amount: int }
+        event Told { }
+        extern function dice() -> int
+        var total = 0
+        @On(Gift) handler Take { total += amount + dice() }
+        handler Sum { for (p) in query [P] { total += p.n * dice() } }";
+    let listening = Source { events: vec!["Told".into()], ..compile(source).source().clone() };
+    let (program, mut dice) = (listening.compile(&Settings::default()).unwrap(), fastrand::Rng::with_seed(1));
+    let externs = Externs::default().with("dice", move |_| Ok(Value::Int(dice.i32(1..7))));
+    let mut sim = Sim::with_externs(&program, options(), externs).unwrap();
+    let recorder = Recorder::new(Vec::new(), &mut sim).unwrap();
+    sim.start().unwrap();
+    for frame in 0..20 {
+        let entity = sim.spawn(None, &[Part::new("P")]).unwrap();
+        sim.set(entity, sim.field("P", "n").unwrap(), frame).unwrap();
+        sim.send("Gift", &[("amount", Value::Int(frame))]).unwrap();
+        sim.step().unwrap();
+    }
+    let replay = Replay::from_bytes(recorder.finish(&mut sim).unwrap()).unwrap();
+    assert_eq!(verified(&replay).sim_mut().checksum(), sim.checksum());
+
+    let changed = compile(&edited(source, "amount + dice()", "amount + dice() + (amount == 9)"));
+    assert_eq!(Player::with_program(&replay, &changed, options()).unwrap().sim().program().source().events, ["Told"]);
+    let parting = check_program(&replay, &changed, &options()).unwrap().parting.unwrap();
+    assert_eq!((parting.at, parting.differences[0].system.as_deref()), (Moment::During(9), Some("the host")));
 }
 
 #[test]

@@ -19,8 +19,8 @@ fn assert_any_frame_resumes(source: &str, frames: usize, onward: usize) {
     for (frame, save) in saves[..frames].iter().enumerate() {
         let mut resumed = unstarted(&elsewhere);
         assert_eq!(resumed.load(save, Drops::Refuse).unwrap(), []);
-        for later in frame..frame + onward {
-            assert_eq!(resumed.checksum(), checksums[later], "from frame {frame}, on frame {later}, of\n{source}");
+        for (later, &checksum) in checksums.iter().enumerate().skip(frame).take(onward) {
+            assert_eq!(resumed.checksum(), checksum, "from frame {frame}, on frame {later}, of\n{source}");
             resumed.step().unwrap();
         }
         // A save holds every entity's handle, and the order in which slots will be reused.
