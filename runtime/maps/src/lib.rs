@@ -14,7 +14,7 @@ pub const WALL: u16 = b'#' as u16;
 pub type Open<'a> = &'a dyn Fn(&str) -> Result<Option<Vec<u8>>, String>;
 
 /// Reads the map at `path`, and the tilesets and templates that it names. Paths are `/`-separated.
-pub fn read(path: &str, open: &dyn Fn(&str) -> Result<Option<Vec<u8>>, String>) -> Result<MapFile, MapError> {
+pub fn read(path: &str, open: Open) -> Result<MapFile, MapError> {
     let source = Source::open(path, open).map_err(|cause| MapError::new(path, "", cause))?;
     let tiles = match source.extension().as_str() {
         "tmx" | "tmj" | "xml" | "json" => return tiled::read(&source, open),

@@ -13,6 +13,8 @@ mod recent;
 mod search;
 mod taut;
 
+use ludic_kernels::math::{isqrt, length};
+
 pub use body::Body;
 pub use grid::GridPath;
 pub use ground::{Ground, Terrain};
@@ -25,6 +27,7 @@ type Point = [i64; 2];
 /// In sixteenths of a pixel.
 #[inline]
 fn distance(a: Point, b: Point) -> u64 {
-    let [x, y] = [(a[0] - b[0]) << 4, (a[1] - b[1]) << 4];
-    ludic_kernels::math::length(x, y)
+    let [x, y] = [a[0] - b[0], a[1] - b[1]];
+    // Any two places on a map are near enough for the square to fit in 64 bits.
+    if x.abs() | y.abs() < 1 << 27 { isqrt(((x * x + y * y) << 8) as u64).into() } else { length(x, y) << 4 }
 }

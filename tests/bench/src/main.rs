@@ -4,6 +4,7 @@ mod allocations;
 mod chart;
 mod growth;
 mod memory;
+mod paths;
 mod product;
 mod replays;
 mod report;
@@ -57,6 +58,8 @@ enum Suite {
     Scripts,
     /// Saving and restoring the skirmish in memory
     Snapshots,
+    /// Far paths, and crowds that cross a map of rooms
+    Paths,
     /// Recording, seeking and diffing
     Replays,
     /// Start-up, hot reload, saves, replays, `x diff` and `x test`
@@ -100,6 +103,7 @@ fn main() -> Result<()> {
         Suite::Scatter => skirmish::run(&settings, skirmish::Variant::Scattered),
         Suite::Scripts => scripts::run(&settings),
         Suite::Snapshots => snapshots::run(&settings),
+        Suite::Paths => paths::run(&settings),
         Suite::Replays => replays::run(&settings),
         Suite::Tools => tools::run(&settings),
         Suite::Memory => memory::run(&settings),
