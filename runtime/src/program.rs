@@ -46,7 +46,7 @@ pub struct Checked {
 
 /// A field of a property, looked up once.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Field(pub(crate) ir::FieldId);
+pub struct Field(pub ir::FieldId);
 
 /// Checks the file `root`, everything that it imports, and its maps.
 pub fn check(root: &str, files: &dyn Files, settings: &Settings) -> Result<Checked, CompileError> {

@@ -37,6 +37,11 @@ impl Snapshot {
         self.frame
     }
 
+    /// Whether it was taken from a `Sim` of this program.
+    pub fn fits(&self, program: &crate::Program) -> bool {
+        self.shape.as_ptr() == Arc::as_ptr(&program.0.shape)
+    }
+
     /// About how much memory it holds.
     pub fn size(&self) -> usize {
         self.bytes.len() + self.heap.len() + 8 * self.alive.len()
