@@ -68,3 +68,10 @@ pub fn is_searched(entry: &DirEntry) -> bool {
     let cache = || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
     entry.depth() == 0 || !(hidden || cache())
 }
+
+/// Fails if writing to `path` would replace one of the program's source files.
+pub fn refuse_source(program: &ludic::Program, path: &Path) -> Result<()> {
+    let is_source = program.sources().iter().any(|(_, file)| identity(file.name.as_ref()) == identity(path));
+    anyhow::ensure!(!is_source, "`{}` is one of the game's own files; write somewhere else", path.display());
+    Ok(())
+}

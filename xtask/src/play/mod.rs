@@ -51,11 +51,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let settings = Settings { trace: true, ..Settings::default() };
     let Some(program) = compile::program(&args.file, &settings)? else { return Ok(ExitCode::FAILURE) };
     ensure!(program.ir().entry.is_none(), "this program has an `entry`, which steps by itself; use `x run`");
-    if let Some(path) = &args.record {
-        let mut sources = program.sources().iter().map(|(_, file)| discover::identity(file.name.as_ref()));
-        let is_source = sources.any(|source| source == discover::identity(path));
-        ensure!(!is_source, "`{}` is one of the game's own files; write somewhere else", path.display());
-    }
+    args.record.iter().try_for_each(|path| discover::refuse_source(&program, path))?;
     window::check_display()?;
     let failed = |error: ludic::RuntimeError| {
         terminal::report(&error.render(Stream::Err.has_color()));

@@ -177,6 +177,7 @@ fn length(text: &str) -> i64 {
 fn without_box_art(char: char) -> char {
     match char {
         '─' => '-',
+        '…' => '.',
         '│' | '┆' => '|',
         '\u{2500}'..='\u{25ff}' => '+',
         _ => char,

@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 use ludic::{Draw, Drops, Entity, Options, Program, Settings, Sim};
 use ludic_compiler::ir::Phase;
 
-use crate::disk;
 use crate::scene::{self, Scene};
+use crate::{discover, disk};
 use canvas::Canvas;
 use game::Sprites;
 
@@ -57,6 +57,7 @@ impl PngArgs {
     /// Writes the picture, if one was asked for. `game` is its main file.
     pub fn write(&self, game: &Path, sim: &mut Sim) -> Result<()> {
         let Some(path) = &self.png else { return Ok(()) };
+        discover::refuse_source(sim.program(), path)?;
         let draws = sim.draw_list().to_vec();
         let drawn = screen_of(sim).filter(|_| !draws.is_empty()).map(|size| (draws.as_slice(), size));
         let scene = if drawn.is_none() || self.overlay { Scene::of(&mut traced_twin(sim)?) } else { Scene::default() };
