@@ -79,12 +79,14 @@ impl RuntimeError {
                 diagnostic.related(self.stack[0].span, format!("raised here, in `{}`", self.stack[0].function));
         }
         let mut text = render(&[diagnostic], &self.sources, color);
-        let hidden = LONGEST_SHOWN_STACK / 2..self.stack.len().saturating_sub(LONGEST_SHOWN_STACK / 2);
-        for (depth, call) in self.stack.iter().enumerate() {
+        let runs: Vec<_> = self.stack.chunk_by(Call::eq).collect();
+        let hidden = LONGEST_SHOWN_STACK / 2..runs.len().saturating_sub(LONGEST_SHOWN_STACK / 2);
+        for (depth, run) in runs.iter().enumerate() {
+            let times = if run.len() > 1 { format!(", {} times", run.len()) } else { String::new() };
             if !hidden.contains(&depth) {
-                let _ = writeln!(text, "  in {} at {}", call.function, call.location);
+                let _ = writeln!(text, "  in {} at {}{times}", run[0].function, run[0].location);
             } else if depth == hidden.start {
-                let _ = writeln!(text, "  … {} more", hidden.len());
+                let _ = writeln!(text, "  … {} more", runs[hidden.clone()].concat().len());
             }
         }
         text

@@ -44,6 +44,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// Checking and generating code are mostly small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Run, test and inspect Ludic games.
 #[derive(Parser)]
 #[command(name = "x", bin_name = "x", version, after_help = EXIT_CODES)]

@@ -73,7 +73,7 @@ super::natives! {
     /// Whether two tiles see each other. It is symmetric, and never passes between two diagonal walls.
     [] fn line_of_sight in Grid(context, x0: i32, y0: i32, x1: i32, y1: i32, wall: i32, also: i32 = "-1") -> bool {
         context.charge(10 * span([x0, y0], [x1, y1]).min(2 * TileMap::MAX_SIDE as usize))?;
-        Ok(context.world().map().line_of_sight([x0, y0], [x1, y1], Walls { wall, also }))
+        Ok(context.machine().simd.line_of_sight(context.world().map(), [x0, y0], [x1, y1], Walls { wall, also }))
     }
 
     /// The tiles on a straight line, both ends included.

@@ -203,7 +203,7 @@ impl<'t> Translator<'t> {
         result
     }
 
-    fn call_body(&mut self, body: Value, args: &[Val], span: Span) -> Value {
+    pub fn call_body(&mut self, body: Value, args: &[Val], span: Span) -> Value {
         let (first, rest) = args.split_at(args.len().min(REGISTER_ARGS));
         if !rest.is_empty() {
             let array = self.spill(rest);

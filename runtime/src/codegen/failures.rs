@@ -10,7 +10,7 @@ use ludic_compiler::ir::FunctionId;
 
 use super::flow::block_args;
 use super::problems::Problem;
-use super::translator::Translator;
+use super::translator::{Translator, Val};
 use crate::fault::Fault;
 use crate::sim::Context;
 
@@ -28,6 +28,14 @@ pub struct Exit {
     entity: Option<Value>,
     /// By how many numbers come with the site's.
     blocks: [Option<Block>; 3],
+}
+
+/// Where one check goes first. A block of its own keeps its site's number off the path that passes.
+pub struct Failed {
+    block: Block,
+    site: usize,
+    exit: Block,
+    numbers: Val,
 }
 
 impl Translator<'_> {
@@ -51,15 +59,15 @@ impl Translator<'_> {
         }
         let (site, frame) = (self.notes.sites.checks.len(), self.frame().index);
         self.notes.sites.checks.push((problem, span, frame));
-        let mut args = smallvec::SmallVec::<[Value; 3]>::from_elem(self.int(I32, site as i64), 1);
-        args.extend(numbers.iter().map(|&number| self.resize(number, I32, true)));
+        let failed = self.cold_block(0);
         let exit = self.exit_block(numbers.len());
+        self.failed.push(Failed { block: failed, site, exit, numbers: numbers.into() });
         if known.is_some() {
-            self.b.ins().jump(exit, &block_args(&args));
+            self.b.ins().jump(failed, &[]);
             return self.dead_end();
         }
         let passed = self.b.create_block();
-        self.b.ins().brif(condition, exit, &block_args(&args), passed, &[]);
+        self.b.ins().brif(condition, failed, &[], passed, &[]);
         self.b.switch_to_block(passed);
         self.b.seal_block(passed);
         if self.cold {
@@ -91,6 +99,12 @@ impl Translator<'_> {
 
     /// `body` is twice the body's number, plus its form.
     pub fn finish_exits(&mut self, body: usize) {
+        for Failed { block, site, exit, numbers } in std::mem::take(&mut self.failed) {
+            self.b.switch_to_block(block);
+            let mut args = vec![self.int(I32, site as i64)];
+            args.extend(numbers.into_iter().map(|number| self.resize(number, I32, true)));
+            self.b.ins().jump(exit, &block_args(&args));
+        }
         let exits = std::mem::take(&mut self.exits);
         if exits.iter().all(|exit| exit.blocks == [None; 3]) {
             return;

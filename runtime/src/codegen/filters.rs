@@ -24,11 +24,19 @@ pub struct Sieve<'t> {
 
 enum Test {
     Compare(FieldId, IntCC, i64),
+    CompareColumns(FieldId, IntCC, FieldId),
     Not(Box<Test>),
     Both(BinaryOp, Box<[Test; 2]>),
     Due(i64),
     /// It lets through everybody whose period is not that of the block's first member.
     DueByField(FieldId),
+}
+
+/// What a column is compared with.
+#[derive(Clone, Copy)]
+enum Other {
+    Number(Value),
+    Column(FieldId),
 }
 
 /// For each period, the bits of a block that are a whole number of periods from its first.
@@ -72,10 +80,10 @@ impl<'t> Sieve<'t> {
                 Some(period) => Some(Test::Due(period)),
                 None => column(period).filter(|&field| translator.ir[field].ty == Type::Int).map(Test::DueByField),
             },
-            (Op::Binary(op), [left, right]) if op.is_comparison() => match (left.bits(), right.bits()) {
+            (Op::Binary(op), [left, right]) if op.is_comparison() && left.ty.size() == right.ty.size() => match (left.bits(), right.bits()) {
                 (None, Some(bits)) => Some(Test::Compare(column(left)?, test_of(*op), bits)),
                 (Some(bits), None) => Some(Test::Compare(column(right)?, test_of(*op).swap_args(), bits)),
-                _ => None,
+                _ => Some(Test::CompareColumns(column(left)?, test_of(*op), column(right)?)),
             },
             (Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)), [left, right]) => {
                 let [left, right] = [left, right].map(|side| self.test(translator, query, side, depth + 1));
@@ -114,8 +122,9 @@ impl Translator<'_> {
         match test {
             Test::Compare(field, test, bits) => {
                 let value = self.int(if self.ir[*field].ty == Type::Bool { I8 } else { I32 }, *bits);
-                self.compare_column(*field, block, *test, value)
+                self.compare_column(*field, block, *test, Other::Number(value))
             }
+            Test::CompareColumns(left, test, right) => self.compare_column(*left, block, *test, Other::Column(*right)),
             Test::Not(inner) => {
                 let inner = self.passing(inner, block, mask);
                 self.b.ins().bnot(inner)
@@ -133,25 +142,31 @@ impl Translator<'_> {
                 let at = self.indexed(rows, first, 4);
                 let period = self.load(I32, at);
                 let (others, due) =
-                    (self.compare_column(*field, block, IntCC::NotEqual, period), self.due_bits(period, block));
+                    (self.compare_column(*field, block, IntCC::NotEqual, Other::Number(period)), self.due_bits(period, block));
                 self.b.ins().bor(others, due)
             }
         }
     }
 
-    fn compare_column(&mut self, field: FieldId, block: Value, test: IntCC, value: Value) -> Value {
+    fn compare_column(&mut self, field: FieldId, block: Value, test: IntCC, other: Other) -> Value {
         // The hardware has only "equal" and "greater", so the other tests are their opposites.
         if matches!(test, IntCC::NotEqual | IntCC::SignedLessThanOrEqual | IntCC::SignedGreaterThanOrEqual) {
-            let opposite = self.compare_column(field, block, test.complement(), value);
+            let opposite = self.compare_column(field, block, test.complement(), other);
             return self.b.ins().bnot(opposite);
         }
         let (rows, size) = (self.block_rows(field, block), self.layout.fields[field.0].size);
         let vector = if size == 1 { I8X16 } else { I32X4 };
-        let wanted = self.b.ins().splat(vector, value);
         let mut answers: Vec<_> = (0..4 * size)
             .map(|part| {
                 let values = self.load(vector, rows.plus(16 * part));
-                self.b.ins().icmp(test, values, wanted)
+                let others = match other {
+                    Other::Number(number) => self.b.ins().splat(vector, number),
+                    Other::Column(field) => {
+                        let rows = self.block_rows(field, block);
+                        self.load(vector, rows.plus(16 * part))
+                    }
+                };
+                self.b.ins().icmp(test, values, others)
             })
             .collect();
         while answers.len() > 4 {
@@ -193,7 +208,7 @@ impl Translator<'_> {
 /// The field that `expr` reads from the loop's own entity, when it is one number in a column that the query has.
 fn own_field(translator: &Translator, query: &Query, expr: &Expr) -> Option<FieldId> {
     match &expr.kind {
-        ExprKind::Op(Op::Retype, operands) => own_field(translator, query, &operands[0]),
+        ExprKind::Op(Op::Retype, operands) if operands[0].ty.size() == expr.ty.size() => own_field(translator, query, &operands[0]),
         ExprKind::Read(Place::Field { owner, field, index: None }) if is_own(query, owner) => {
             let known = &translator.ir[*field];
             let number = matches!(known.ty, Type::Int | Type::Fixed | Type::Bool | Type::Entity | Type::Enum(_));

@@ -60,12 +60,15 @@ type Entry = unsafe extern "C" fn(*mut Context, u64, u64, u64, u64, u64) -> u64;
 #[derive(Clone, Copy)]
 pub enum Body {
     Function(FunctionId),
-    /// One chunk of an independent loop. The wide form takes four entities at a time, and is for large worlds.
+    /// One chunk of an independent loop. In a large world it hands its dense blocks to the wide form, which takes four
+    /// entities at a time.
     Loop {
         id: LoopId,
         wide: bool,
     },
 }
+
+type Generated = OnceLock<Result<Notes, String>>;
 
 pub struct Code {
     shape: Arc<Shape>,
@@ -75,7 +78,7 @@ pub struct Code {
     /// The address of each body: the functions, then the loops.
     table: Box<[AtomicUsize]>,
     /// For each body, its optimised form and its draft.
-    bodies: Box<[[OnceLock<Result<Notes, String>>; 2]]>,
+    bodies: Box<[[Generated; 2]]>,
     /// For each function, whether a draft will do at first.
     drafts: Vec<bool>,
     module: Mutex<ManuallyDrop<JITModule>>,
@@ -123,20 +126,17 @@ impl Code {
     }
 
     /// Optimises what has run, and then everything else that the schedule can reach, while `wanted` holds.
-    pub fn warm_up(&self, wanted: impl Fn() -> bool) {
+    /// A wide form is optimised when it is first needed, or now `with_wide`.
+    pub fn warm_up(&self, with_wide: bool, wanted: impl Fn() -> bool) {
         let mut waiting: VecDeque<_> = self.shape.ir.schedule.iter().map(|item| item.function.0).collect();
         let mut seen = vec![false; self.table.len()];
         while wanted() {
-            let running = waiting.iter().position(|&body| self.has_run(body));
+            let running = waiting.iter().position(|&body| self.table[body].load(Ordering::Relaxed) != stub());
             let Some(body) = waiting.remove(running.unwrap_or(0)) else { break };
             let callees = self.notes(body, OPTIMISED).into_iter().flat_map(|notes| &notes.callees);
-            waiting.extend(callees.filter(|&&callee| !std::mem::replace(&mut seen[callee], true)));
+            let is_wide = |&&callee: &&usize| matches!(Body::numbered(&self.shape.ir, callee), Body::Loop { wide: true, .. });
+            waiting.extend(callees.filter(|callee| with_wide || !is_wide(callee)).filter(|&&callee| !std::mem::replace(&mut seen[callee], true)));
         }
-    }
-
-    fn has_run(&self, body: usize) -> bool {
-        let wide = usize::from(body >= self.shape.ir.functions.len());
-        self.table[body..=body + wide].iter().any(|entry| entry.load(Ordering::Relaxed) != stub())
     }
 
     #[cold]

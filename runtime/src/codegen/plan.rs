@@ -8,7 +8,7 @@ use ludic_compiler::{Origin, Sources, with_stack};
 use rustc_hash::FxHashMap;
 
 /// Code that costs more steps than this pays when it is entered. Anything lighter is paid for by what surrounds it.
-pub const HEAVY: i64 = 200;
+pub const HEAVY: i64 = 500;
 
 pub struct Plan {
     pub optimise: bool,
@@ -129,7 +129,7 @@ impl Plan {
                 ExprKind::Call(id, _) if matches!(program[id].role, Role::Native { .. }) => 20,
                 ExprKind::Call(id, _) if self.pays_on_entry(program, id) => 4,
                 ExprKind::Call(id, _) => self.profile(program, id).weight,
-                ExprKind::CallValue(_) => HEAVY / 2,
+                ExprKind::CallValue(_) => HEAVY / 4,
                 ExprKind::Op(Op::Join { .. } | Op::NewList | Op::NewRecord, _) => 40,
                 ExprKind::Op(Op::Root | Op::Binary(ir::BinaryOp::Div | ir::BinaryOp::Rem), _) => 10,
                 _ => 1,

@@ -17,6 +17,13 @@ use super::translator::{Translator, one};
 use crate::sim::{Context, run_loop};
 use crate::world::Header;
 
+#[derive(Clone, Copy)]
+struct Chunk {
+    /// The block after its last.
+    end: Value,
+    captures: Value,
+}
+
 impl<'t> Translator<'t> {
     pub fn query(&mut self, query: &'t Query) {
         let (known, end) = (&self.ir[query.id], self.label());
@@ -34,31 +41,36 @@ impl<'t> Translator<'t> {
             self.pass_on_failure(Problem::InLoop, known.span);
         } else {
             let first = self.int(I64, 0);
-            self.visit_blocks(query, first, None, false, end);
+            self.visit_blocks(query, first, None, end);
         }
         self.resume(end);
     }
 
-    /// A loop as a body of its own, over one chunk. The words are its captures' address and the chunk's blocks.
+    /// A loop as a body of its own, over one chunk. The words are its captures' address and the chunk's blocks; or, for
+    /// the wide form, that address, a block and its members.
     pub fn loop_body(&mut self, id: LoopId, wide: bool, words: &[Value]) -> Value {
         let (known, mut found) = (&self.ir[id], None);
         Node::walk_all(&self.ir[known.function].body, &mut |node| match node {
             Node::Stmt(Stmt::Query(query)) if query.id == id => found = Some(&**query),
             _ => {}
         });
-        let (query, end) = (found.expect("a loop is in its function"), self.label());
+        let query = found.expect("a loop is in its function");
         self.push_frame(known.function, known.span);
         for (index, local) in captures(query).into_iter().enumerate() {
             let word = self.load_word(words[0], index);
             let value = self.unpack(word, &self.ir[known.function].locals[local.0].ty);
             self.bind(local, value);
         }
-        self.visit_blocks(query, words[1], Some(words[2]), wide, end);
+        if wide {
+            return self.sweep(query, &Sieve::of(self, query).rest, words[1], words[2]);
+        }
+        let end = self.label();
+        self.visit_blocks(query, words[1], Some(Chunk { end: words[2], captures: words[0] }), end);
         self.resume(end);
         self.int(I64, 0)
     }
 
-    fn visit_blocks(&mut self, query: &'t Query, first: Value, last: Option<Value>, wide: bool, end: Label) {
+    fn visit_blocks(&mut self, query: &'t Query, first: Value, chunk: Option<Chunk>, end: Label) {
         let (known, sieve) = (&self.ir[query.id], Sieve::of(self, query));
         let restructures = known.effects.restructures();
         let spoils_mask = known.effects.does(Trait::Steps)
@@ -71,7 +83,7 @@ impl<'t> Translator<'t> {
         if restructures {
             self.forget_entities();
         }
-        let limit = last.unwrap_or_else(|| self.blocks_in_use());
+        let limit = chunk.map_or_else(|| self.blocks_in_use(), |chunk| chunk.end);
         let blocks = self.b.ins().isub(limit, first);
         let steps = self.b.ins().imul_imm_u(blocks, 2 * TURN);
         self.charge(steps, Some(known.span));
@@ -98,8 +110,8 @@ impl<'t> Translator<'t> {
             let steps = self.b.ins().imul_imm_u(turns, weight);
             self.charge(steps, Some(known.span));
         }
-        if wide && self.plan.optimise && self.code.isa.has_round() {
-            mask = self.sweep(query, &sieve.rest, block, mask, resting);
+        if let Some(chunk) = chunk.filter(|_| self.plan.optimise && self.code.isa.has_round()) {
+            mask = self.offer_to_wide_form(query.id, [chunk.captures, block, mask], resting);
             self.jump_if(mask, false, next_block);
         }
         self.b.def_var(waiting, mask);
@@ -147,7 +159,7 @@ impl<'t> Translator<'t> {
         self.b.ins().band(mask, less)
     }
 
-    fn blocks_in_use(&mut self) -> Value {
+    pub fn blocks_in_use(&mut self) -> Value {
         let slots = self.header(offset_of!(Header, slots));
         let rounded_up = self.b.ins().iadd_imm_u(slots, 63);
         let blocks = self.b.ins().ushr_imm_u(rounded_up, 6);

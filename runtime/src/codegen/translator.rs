@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::calls::Frame;
-use super::failures::{Exit, Sites};
+use super::failures::{Exit, Failed, Sites};
 use super::flow::{Facts, LabelData, Loop};
 use super::locals::Roots;
 use super::memory::Area;
@@ -46,6 +46,7 @@ pub struct Translator<'t> {
     pub labels: Vec<LabelData>,
     /// What is known to hold here. `None` where control never arrives.
     pub facts: Option<Facts>,
+    pub failed: Vec<Failed>,
     pub exits: Vec<Exit>,
     /// The index of the exit that reports the current `self()`.
     pub exit: usize,
@@ -94,6 +95,7 @@ pub fn translate(code: &Code, body: usize, form: usize) -> (clif::Function, Note
         facts: Some(Facts::new()),
         exits: vec![Exit::default()],
         exit: 0,
+ failed: Vec::new(),
         roots: None,
         slots: FxHashMap::default(),
         areas: FxHashMap::default(),

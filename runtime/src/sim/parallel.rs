@@ -16,8 +16,6 @@ use crate::limits::STACK_BYTES;
 
 /// In blocks of 64 slots. At eight or more, no two chunks share a cache line of any bitset.
 const CHUNK: usize = 16;
-/// In a smaller world, a loop's wide form would not repay the time it takes to generate.
-const FEWEST_WIDE_BLOCKS: usize = 8;
 /// Waking a thread takes about as long as this many steps.
 const WORTH_WAKING: i64 = 1_500_000;
 
@@ -61,7 +59,7 @@ impl Workers {
 pub fn run_loop(context: &mut Context, id: LoopId, captures: u64, searches: bool) -> Outcome {
     let (blocks, fuel) = (context.world().blocks(), context.fuel);
     let chunks = blocks.div_ceil(CHUNK);
-    let body = Body::Loop { id, wide: blocks >= FEWEST_WIDE_BLOCKS }.number(&context.world().shape.ir);
+    let body = Body::Loop { id, wide: false }.number(&context.world().shape.ir);
     let run = |context: &mut Context, chunk: usize| {
         context.fuel = fuel;
         let outcome = context.call(body, &[captures, (chunk * CHUNK) as u64, blocks.min((chunk + 1) * CHUNK) as u64]);

@@ -80,7 +80,7 @@ pub fn game(rng: &mut Rng, count: usize) -> String {
             "",
             "",
             "",
-            " where cell.b",
+            " where cell.b", " where cell.i <= base.n or cell.b != cell.c",
             " where cell.i > -20 and not cell.c",
             " where Time.due(base.period, self())",
             " where cell.wait == 0 or Time.due(2, self())",

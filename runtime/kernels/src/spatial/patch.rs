@@ -3,12 +3,18 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::{prelude::*, u16x8};
+use fearless_simd::{dispatch, prelude::*, u16x8};
 
-use super::Place;
+use super::{Place, SimdLevel};
 use crate::tiles::{TileMap, Walls, line};
 
-/// The same as [`TileMap::line_of_sight`].
+impl SimdLevel {
+    /// The same as [`TileMap::line_of_sight`], and quicker over a few tiles.
+    pub fn line_of_sight(self, map: &TileMap, from: Place, to: Place, walls: Walls) -> bool {
+        dispatch!(self.level, simd => line_of_sight(simd, map, from, to, walls))
+    }
+}
+
 #[inline(always)]
 pub fn line_of_sight<S: Simd>(simd: S, map: &TileMap, from: Place, to: Place, walls: Walls) -> bool {
     let (left, top) = (from[0].min(to[0]), from[1].min(to[1]));

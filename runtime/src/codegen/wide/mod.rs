@@ -16,17 +16,20 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I32X4, I64};
 use cranelift_codegen::ir::{Immediate, InstBuilder, StackSlot, Value};
 use cranelift_frontend::Variable;
-use ludic_compiler::ir::{Expr, Query};
+use ludic_compiler::ir::{Expr, LoopId, Query};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memory::Address;
-use super::translator::Translator;
+use super::Body;
+use super::translator::{Translator, one};
 use control::Call;
 use ranges::Range;
 
 const LANES: i64 = 4;
 /// A block with fewer members than this is left to the ordinary code.
 const FEWEST_MEMBERS: i64 = 28;
+/// In a smaller world, the wide form would not repay the time it takes to generate.
+const FEWEST_BLOCKS: i64 = 8;
 /// After a block in which most lanes were lost, this many blocks are left to the ordinary code.
 const BLOCKS_OF_REST: i64 = 15;
 
@@ -67,27 +70,36 @@ struct Wide<'w, 't> {
 }
 
 impl<'t> Translator<'t> {
-    /// Gives the members of a block their turns where it can, and returns a mask of the rest.
-    pub fn sweep(
-        &mut self,
-        query: &'t Query,
-        filters: &[&'t Expr],
-        block: Value,
-        members: Value,
-        resting: Variable,
-    ) -> Value {
-        let [each_group, prologue, body, next_group, swept] = [(); 5].map(|()| self.label());
-        let (end, left) = (self.label(), self.b.declare_var(I64));
-        self.b.def_var(left, members);
-        let (count, rest) = (self.b.ins().popcnt(members), self.b.use_var(resting));
+    /// Calls the wide form on a block that suits it, and gives the members that are left. The words are its arguments.
+    pub fn offer_to_wide_form(&mut self, id: LoopId, words @ [_, _, members]: [Value; 3], resting: Variable) -> Value {
+        let (unsuited, end, body) = (self.label(), self.label_with(I64, 1), Body::Loop { id, wide: true }.number(self.ir));
+        let (count, rest, blocks) = (self.b.ins().popcnt(members), self.b.use_var(resting), self.blocks_in_use());
         let less_rest = self.b.ins().iadd_imm_s(rest, -1);
         self.b.def_var(resting, less_rest);
-        for (test, value, least) in
-            [(IntCC::SignedLessThan, count, FEWEST_MEMBERS), (IntCC::SignedGreaterThan, rest, 0)]
-        {
-            let unsuited = self.compare_with(test, value, least);
-            self.jump_if(unsuited, true, end);
+        let (below, above) = (IntCC::SignedLessThan, IntCC::SignedGreaterThan);
+        for (test, value, bound) in [(below, count, FEWEST_MEMBERS), (above, rest, 0), (below, blocks, FEWEST_BLOCKS)] {
+            let outside = self.compare_with(test, value, bound);
+            self.jump_if(outside, true, unsuited);
         }
+        self.notes.callees.push(body);
+        let body = self.int(I64, body as i64);
+        let left = self.call_body(body, &words.map(one), self.ir[id].span);
+        let lost = self.b.ins().popcnt(left);
+        let twice_lost = self.b.ins().iadd(lost, lost);
+        let wasted = self.compare(IntCC::UnsignedGreaterThan, twice_lost, count);
+        let [long_rest, no_rest] = [BLOCKS_OF_REST, 0].map(|blocks| self.int(I64, blocks));
+        let rest = self.b.ins().select(wasted, long_rest, no_rest);
+        self.b.def_var(resting, rest);
+        self.jump(end, &[left]);
+        self.resume(unsuited);
+        self.jump(end, &[members]);
+        self.resume(end)[0]
+    }
+
+    /// Gives the members of a block their turns where it can, and returns a mask of the rest.
+    pub fn sweep(&mut self, query: &'t Query, filters: &[&'t Expr], block: Value, members: Value) -> Value {
+        let [each_group, prologue, body, next_group, swept] = [(); 5].map(|()| self.label());
+        let left = self.b.declare_var(I64);
         let (offset, zero) = (self.b.declare_var(I64), self.int(I64, 0));
         self.b.def_var(offset, zero);
         self.b.def_var(left, zero);
@@ -151,14 +163,6 @@ impl<'t> Translator<'t> {
 
         self.resume(swept);
         self.charge_steps(4 * nodes, None);
-        let lost = self.b.use_var(left);
-        let lost = self.b.ins().popcnt(lost);
-        let twice_lost = self.b.ins().iadd(lost, lost);
-        let (wasted, long_rest) =
-            (self.compare(IntCC::UnsignedGreaterThan, twice_lost, count), self.int(I64, BLOCKS_OF_REST));
-        let rest = self.b.ins().select(wasted, long_rest, zero);
-        self.b.def_var(resting, rest);
-        self.resume(end);
         self.b.use_var(left)
     }
 
