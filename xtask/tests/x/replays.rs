@@ -105,7 +105,8 @@ fn outputs_never_replace_the_source() {
 fn an_input_file_presses_keys() {
     let game = "handler Bind phase Start { Input.bind(\"go\", Key.Left); Input.bind(\"go\", 'w') }
         handler Show { print(`{Input.down(\"go\")} {Input.down(\"go\", 1)} {Input.mouse_x()}`) }";
-    let keys = "\u{feff}# Frames count from 0.\r\n1 press left \r\n\r\n2 release Key.Left # up\r\n3 tap W player 1\r\n3 point -5 6";
+    let keys = "\u{feff}# Frames count from 0.\r\n1 press left \r\n\r\n2 release Key.Left # up\r\n\
+                3 tap W player 1\r\n3 point -5 6";
     let sandbox = Sandbox::new(&[("game.ludic", game), ("keys", keys), ("bad", "1 press Left\n2 press Lefft\n")]);
     let run = x(&sandbox, "run game.ludic --frames 5 --input keys --record a.replay").exits(0);
     assert_eq!(run.stdout, "false false 0\ntrue false 0\nfalse false 0\nfalse true -5\nfalse false -5\n");
