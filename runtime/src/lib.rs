@@ -26,8 +26,8 @@ pub use ludic_kernels::math::Fixed;
 pub use ludic_kernels::spatial::{SimdLevel, simd_levels};
 pub use program::{Checked, Field, Program, Settings, check};
 pub use sim::{
-    ActionError, Drops, Ending, Entry, Event, Externs, HostAction, LoadError, MemorySlots, Observer, Options, Output, Part, Run, Sim,
-    Slots, Step, Value,
+    ActionError, Drops, Ending, Entry, Event, Externs, HostAction, LoadError, MemorySlots, Observer, Options, Output,
+    Part, Run, Sim, Slots, Step, Value,
 };
 pub use source::{Source, prelude_fingerprint};
 pub use world::image::{self, Loss};

@@ -128,7 +128,9 @@ fn events_go_both_ways_and_a_restore_drops_later_ones() {
     sim.restore(&before);
     sim.step().unwrap();
     let told = |output| match output {
-        Output::Event(event) => format!("{} {} {:?} {}", event.frame, event.name, event.fields.last().unwrap().1, event.vetoed),
+        Output::Event(event) => {
+            format!("{} {} {:?} {}", event.frame, event.name, event.fields.last().unwrap().1, event.vetoed)
+        }
         other => panic!("{other:?}"),
     };
     let events: Vec<_> = sim.take_output().into_iter().map(told).collect();

@@ -42,12 +42,20 @@ pub extern "C" fn ludic_sim_despawn(sim: Option<&mut LudicSim>, entity: i32) -> 
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ludic_sim_attach(sim: Option<&mut LudicSim>, entity: i32, part: LudicPart) -> Option<Box<LudicError>> {
+pub unsafe extern "C" fn ludic_sim_attach(
+    sim: Option<&mut LudicSim>,
+    entity: i32,
+    part: LudicPart,
+) -> Option<Box<LudicError>> {
     with(sim, |sim| Ok(sim.sim.attach(Entity(entity), &part.read()?)?))
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ludic_sim_detach(sim: Option<&mut LudicSim>, entity: i32, property: *const c_char) -> Option<Box<LudicError>> {
+pub unsafe extern "C" fn ludic_sim_detach(
+    sim: Option<&mut LudicSim>,
+    entity: i32,
+    property: *const c_char,
+) -> Option<Box<LudicError>> {
     with(sim, |sim| Ok(sim.sim.detach(Entity(entity), text(property, "property")?)?))
 }
 
@@ -90,10 +98,16 @@ pub unsafe extern "C" fn ludic_sim_send(
 
 impl LudicPart {
     fn read(&self) -> Done<Part> {
-        Ok(Part { property: text(self.property, "property")?.into(), fields: read_fields(self.fields, self.field_count)? })
+        Ok(Part {
+            property: text(self.property, "property")?.into(),
+            fields: read_fields(self.fields, self.field_count)?,
+        })
     }
 }
 
 fn read_fields(fields: *const LudicNamed, count: usize) -> Done<Vec<(String, ludic::Value)>> {
-    array(fields, count, "fields")?.iter().map(|field| Ok((text(field.name, "name")?.into(), field.value.read()?))).collect()
+    array(fields, count, "fields")?
+        .iter()
+        .map(|field| Ok((text(field.name, "name")?.into(), field.value.read()?)))
+        .collect()
 }

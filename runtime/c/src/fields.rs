@@ -72,10 +72,18 @@ pub unsafe extern "C" fn ludic_sim_set(
 
 /// Nothing is copied. The rows stay readable until the sim is freed or reloaded, and change as it steps.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ludic_sim_column(sim: Option<&mut LudicSim>, field: LudicField, column: *mut LudicColumn) -> Option<Box<LudicError>> {
+pub unsafe extern "C" fn ludic_sim_column(
+    sim: Option<&mut LudicSim>,
+    field: LudicField,
+    column: *mut LudicColumn,
+) -> Option<Box<LudicError>> {
     with(sim, |sim| {
         let (bytes, row_size) = sim.sim.column_bytes(field.of(sim)?);
-        place(column, "column")?.write(LudicColumn { rows: bytes.as_ptr().cast(), count: bytes.len() / row_size, row_size });
+        place(column, "column")?.write(LudicColumn {
+            rows: bytes.as_ptr().cast(),
+            count: bytes.len() / row_size,
+            row_size,
+        });
         Ok(())
     })
 }
@@ -93,7 +101,11 @@ pub unsafe extern "C" fn ludic_sim_write_column(
 
 /// One of the game's own top-level variables.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ludic_sim_global(sim: Option<&mut LudicSim>, name: *const c_char, value: *mut LudicValue) -> Option<Box<LudicError>> {
+pub unsafe extern "C" fn ludic_sim_global(
+    sim: Option<&mut LudicSim>,
+    name: *const c_char,
+    value: *mut LudicValue,
+) -> Option<Box<LudicError>> {
     with(sim, |sim| {
         let found = sim.sim.global(text(name, "name")?)?;
         place(value, "value")?.write(sim.lent.texts.lend(&found));
@@ -102,13 +114,19 @@ pub unsafe extern "C" fn ludic_sim_global(sim: Option<&mut LudicSim>, name: *con
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ludic_sim_set_global(sim: Option<&mut LudicSim>, name: *const c_char, value: LudicValue) -> Option<Box<LudicError>> {
+pub unsafe extern "C" fn ludic_sim_set_global(
+    sim: Option<&mut LudicSim>,
+    name: *const c_char,
+    value: LudicValue,
+) -> Option<Box<LudicError>> {
     with(sim, |sim| Ok(sim.sim.set_global(text(name, "name")?, value.read()?)?))
 }
 
 impl LudicField {
     fn of(self, sim: &LudicSim) -> Done<Field> {
         let known = sim.sim.program().ir().fields.get(self.id).filter(|field| !field.internal);
-        known.map(|_| Field(FieldId(self.id))).ok_or_else(|| LudicError::usage("`field` did not come from `ludic_sim_field`"))
+        known
+            .map(|_| Field(FieldId(self.id)))
+            .ok_or_else(|| LudicError::usage("`field` did not come from `ludic_sim_field`"))
     }
 }

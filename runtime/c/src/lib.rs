@@ -1,5 +1,4 @@
 //! The C API: the Rust API behind plain types, with errors as values. `include/ludic.h` is generated from it.
-#![expect(clippy::missing_safety_doc, reason = "the header's opening comment gives the rules for every function")]
 
 mod arguments;
 mod entities;

@@ -65,7 +65,10 @@ pub struct LudicDraw {
 
 /// Takes the oldest output. A restore drops those of later frames.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ludic_sim_next_output(sim: Option<&mut LudicSim>, output: *mut LudicOutput) -> Option<Box<LudicError>> {
+pub unsafe extern "C" fn ludic_sim_next_output(
+    sim: Option<&mut LudicSim>,
+    output: *mut LudicOutput,
+) -> Option<Box<LudicError>> {
     with(sim, |LudicSim { sim, outputs, lent, .. }| {
         let out = place(output, "output")?;
         outputs.extend(sim.take_output());
@@ -95,7 +98,11 @@ pub unsafe extern "C" fn ludic_sim_next_output(sim: Option<&mut LudicSim>, outpu
 
 /// What the last frame drew.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ludic_sim_draw_list(sim: Option<&mut LudicSim>, draws: *mut *const LudicDraw, count: *mut usize) -> Option<Box<LudicError>> {
+pub unsafe extern "C" fn ludic_sim_draw_list(
+    sim: Option<&mut LudicSim>,
+    draws: *mut *const LudicDraw,
+    count: *mut usize,
+) -> Option<Box<LudicError>> {
     with(sim, |LudicSim { sim, lent, .. }| {
         lent.draws = sim.draw_list().iter().map(|draw| flatten(draw, &mut lent.texts)).collect();
         place(draws, "draws")?.write(lent.draws.as_ptr());
@@ -105,14 +112,21 @@ pub unsafe extern "C" fn ludic_sim_draw_list(sim: Option<&mut LudicSim>, draws: 
 }
 
 fn flatten(draw: &Draw, texts: &mut Texts) -> LudicDraw {
-    let plain = |kind, [x, y, a, b]: [i32; 4], color, filled| LudicDraw { kind, x, y, a, b, color, filled, text: c"".as_ptr() };
+    let plain =
+        |kind, [x, y, a, b]: [i32; 4], color, filled| LudicDraw { kind, x, y, a, b, color, filled, text: c"".as_ptr() };
     match *draw {
         Draw::Clear { color } => plain(LudicDrawKind::Clear, [0; 4], color, true),
         Draw::Camera { x, y } => plain(LudicDrawKind::Camera, [x, y, 0, 0], 0, false),
-        Draw::Rectangle { x, y, width, height, color, filled } => plain(LudicDrawKind::Rectangle, [x, y, width, height], color, filled),
+        Draw::Rectangle { x, y, width, height, color, filled } => {
+            plain(LudicDrawKind::Rectangle, [x, y, width, height], color, filled)
+        }
         Draw::Line { x0, y0, x1, y1, color } => plain(LudicDrawKind::Line, [x0, y0, x1, y1], color, false),
         Draw::Circle { x, y, radius, color, filled } => plain(LudicDrawKind::Circle, [x, y, radius, 0], color, filled),
-        Draw::Text { x, y, ref text, color, scale } => LudicDraw { text: texts.keep(text), ..plain(LudicDrawKind::Text, [x, y, scale, 0], color, true) },
-        Draw::Sprite { ref name, x, y } => LudicDraw { text: texts.keep(name), ..plain(LudicDrawKind::Sprite, [x, y, 0, 0], 0, true) },
+        Draw::Text { x, y, ref text, color, scale } => {
+            LudicDraw { text: texts.keep(text), ..plain(LudicDrawKind::Text, [x, y, scale, 0], color, true) }
+        }
+        Draw::Sprite { ref name, x, y } => {
+            LudicDraw { text: texts.keep(name), ..plain(LudicDrawKind::Sprite, [x, y, 0, 0], 0, true) }
+        }
     }
 }

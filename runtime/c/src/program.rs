@@ -30,7 +30,12 @@ pub unsafe extern "C" fn ludic_program_from_source(
     event_count: usize,
     program: *mut *mut LudicProgram,
 ) -> Option<Box<LudicError>> {
-    guard(|| hand_over(Program::from_source_with(text(name, "name")?, text(source, "source")?, &settings(events, event_count)?)?, program))
+    guard(|| {
+        hand_over(
+            Program::from_source_with(text(name, "name")?, text(source, "source")?, &settings(events, event_count)?)?,
+            program,
+        )
+    })
 }
 
 /// Optimises, now, all the code that a frame could call. Otherwise another thread does that as the game runs.

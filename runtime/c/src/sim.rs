@@ -35,7 +35,12 @@ pub struct LudicExtern {
     pub name: *const c_char,
     /// Writes `result` and returns NULL, or returns why it failed. Either text is copied at once.
     pub call: Option<
-        unsafe extern "C" fn(data: *mut c_void, args: *const LudicValue, count: usize, result: *mut LudicValue) -> *const c_char,
+        unsafe extern "C" fn(
+            data: *mut c_void,
+            args: *const LudicValue,
+            count: usize,
+            result: *mut LudicValue,
+        ) -> *const c_char,
     >,
     pub data: *mut c_void,
 }
@@ -62,13 +67,22 @@ pub unsafe extern "C" fn ludic_sim_new(
 ) -> Option<Box<LudicError>> {
     guard(|| {
         let (out, mut externs) = (place(sim, "sim")?, Externs::default());
-        for &function in options.map_or(Ok(&[][..]), |options| array(options.externs, options.extern_count, "externs"))? {
+        for &function in
+            options.map_or(Ok(&[][..]), |options| array(options.externs, options.extern_count, "externs"))?
+        {
             given(function.call, "call")?;
-            externs = externs.with(text(function.name, "name")?, move |args| function.answer(args).unwrap_or_else(|error| Err(error.into_message())));
+            externs = externs.with(text(function.name, "name")?, move |args| {
+                function.answer(args).unwrap_or_else(|error| Err(error.into_message()))
+            });
         }
         let options = options.map(|given| Options { seed: given.seed, threads: given.threads, ..Options::default() });
         let sim = Sim::with_externs(&given(program, "program")?.0, options.unwrap_or_default(), externs)?;
-        out.write(Box::into_raw(Box::new(LudicSim { sim, outputs: VecDeque::new(), lent: Lent::default(), entities: Vec::new() })));
+        out.write(Box::into_raw(Box::new(LudicSim {
+            sim,
+            outputs: VecDeque::new(),
+            lent: Lent::default(),
+            entities: Vec::new(),
+        })));
         Ok(())
     })
 }

@@ -28,13 +28,19 @@ pub extern "C" fn ludic_snapshot_new() -> Box<LudicSnapshot> {
 pub extern "C" fn ludic_snapshot_free(_snapshot: Option<Box<LudicSnapshot>>) {}
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ludic_sim_snapshot(sim: Option<&mut LudicSim>, into: Option<&mut LudicSnapshot>) -> Option<Box<LudicError>> {
+pub extern "C" fn ludic_sim_snapshot(
+    sim: Option<&mut LudicSim>,
+    into: Option<&mut LudicSnapshot>,
+) -> Option<Box<LudicError>> {
     with(sim, |sim| given(into, "into").map(|into| sim.sim.snapshot_into(&mut into.0)))
 }
 
 /// Goes back, or forward, to a snapshot of the same program.
 #[unsafe(no_mangle)]
-pub extern "C" fn ludic_sim_restore(sim: Option<&mut LudicSim>, from: Option<&LudicSnapshot>) -> Option<Box<LudicError>> {
+pub extern "C" fn ludic_sim_restore(
+    sim: Option<&mut LudicSim>,
+    from: Option<&LudicSnapshot>,
+) -> Option<Box<LudicError>> {
     with(sim, |sim| {
         let from = &given(from, "from")?.0;
         if !from.fits(sim.sim.program()) {
@@ -48,7 +54,11 @@ pub extern "C" fn ludic_sim_restore(sim: Option<&mut LudicSim>, from: Option<&Lu
 
 /// The bytes of a save file.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ludic_sim_save(sim: Option<&mut LudicSim>, bytes: *mut *const u8, size: *mut usize) -> Option<Box<LudicError>> {
+pub unsafe extern "C" fn ludic_sim_save(
+    sim: Option<&mut LudicSim>,
+    bytes: *mut *const u8,
+    size: *mut usize,
+) -> Option<Box<LudicError>> {
     with(sim, |sim| {
         sim.lent.bytes = sim.sim.save()?;
         place(bytes, "bytes")?.write(sim.lent.bytes.as_ptr());
@@ -90,6 +100,8 @@ pub unsafe extern "C" fn ludic_sim_reload(
 
 fn report(sim: &mut LudicSim, losses: &[Loss], dropped: *mut *const c_char) {
     if let Ok(out) = place(dropped, "dropped") {
-        out.write(sim.lent.texts.keep(&losses.iter().flat_map(|loss| [loss.to_string(), "\n".into()]).collect::<String>()));
+        out.write(
+            sim.lent.texts.keep(&losses.iter().flat_map(|loss| [loss.to_string(), "\n".into()]).collect::<String>()),
+        );
     }
 }

@@ -72,7 +72,9 @@ impl LudicValue {
     pub(crate) const VOID: Self = Self { kind: LUDIC_VOID, number: 0, x: 0, y: 0, text: std::ptr::null() };
 
     pub fn read(&self) -> Done<Value> {
-        let int = || i32::try_from(self.number).map_err(|_| LudicError::usage(format!("{} does not fit 32 bits", self.number)));
+        let int = || {
+            i32::try_from(self.number).map_err(|_| LudicError::usage(format!("{} does not fit 32 bits", self.number)))
+        };
         Ok(match self.kind {
             LUDIC_VOID => Value::Void,
             LUDIC_BOOL => Value::Bool(self.number != 0),

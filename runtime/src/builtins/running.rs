@@ -1,9 +1,9 @@
 //! Stepping, snapshots, and what a game hands to its host.
 
 use super::word::{Saved, Text};
+use crate::Output;
 use crate::fault::{Fault, Outcome, fail};
 use crate::sim::Context;
-use crate::Output;
 
 super::natives! {
     /// Ends the frame loop after this frame, or an `entry` or test at once.

@@ -68,7 +68,8 @@ impl<'t> Translator<'t> {
             Role::Emitter(_) => Some(EVENTS),
             _ => function.recursive.then_some(CALLS),
         };
-        let for_host = if let Role::Emitter(event) = function.role { self.ir[event].for_host.then_some(event) } else { None };
+        let for_host =
+            if let Role::Emitter(event) = function.role { self.ir[event].for_host.then_some(event) } else { None };
         if let Some(event) = for_host.filter(|&event| !self.ir[event].cancellable) {
             let unvetoed = self.literal(&Type::Bool, 0);
             self.hand_over(event, &args, &unvetoed, span);

@@ -80,11 +80,13 @@ impl<'t> Sieve<'t> {
                 Some(period) => Some(Test::Due(period)),
                 None => column(period).filter(|&field| translator.ir[field].ty == Type::Int).map(Test::DueByField),
             },
-            (Op::Binary(op), [left, right]) if op.is_comparison() && left.ty.size() == right.ty.size() => match (left.bits(), right.bits()) {
-                (None, Some(bits)) => Some(Test::Compare(column(left)?, test_of(*op), bits)),
-                (Some(bits), None) => Some(Test::Compare(column(right)?, test_of(*op).swap_args(), bits)),
-                _ => Some(Test::CompareColumns(column(left)?, test_of(*op), column(right)?)),
-            },
+            (Op::Binary(op), [left, right]) if op.is_comparison() && left.ty.size() == right.ty.size() => {
+                match (left.bits(), right.bits()) {
+                    (None, Some(bits)) => Some(Test::Compare(column(left)?, test_of(*op), bits)),
+                    (Some(bits), None) => Some(Test::Compare(column(right)?, test_of(*op).swap_args(), bits)),
+                    _ => Some(Test::CompareColumns(column(left)?, test_of(*op), column(right)?)),
+                }
+            }
             (Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)), [left, right]) => {
                 let [left, right] = [left, right].map(|side| self.test(translator, query, side, depth + 1));
                 Some(Test::Both(*op, Box::new([left?, right?])))
@@ -141,8 +143,10 @@ impl Translator<'_> {
                 let (rows, first) = (self.block_rows(*field, block), self.b.ins().ctz(mask));
                 let at = self.indexed(rows, first, 4);
                 let period = self.load(I32, at);
-                let (others, due) =
-                    (self.compare_column(*field, block, IntCC::NotEqual, Other::Number(period)), self.due_bits(period, block));
+                let (others, due) = (
+                    self.compare_column(*field, block, IntCC::NotEqual, Other::Number(period)),
+                    self.due_bits(period, block),
+                );
                 self.b.ins().bor(others, due)
             }
         }
@@ -208,7 +212,9 @@ impl Translator<'_> {
 /// The field that `expr` reads from the loop's own entity, when it is one number in a column that the query has.
 fn own_field(translator: &Translator, query: &Query, expr: &Expr) -> Option<FieldId> {
     match &expr.kind {
-        ExprKind::Op(Op::Retype, operands) if operands[0].ty.size() == expr.ty.size() => own_field(translator, query, &operands[0]),
+        ExprKind::Op(Op::Retype, operands) if operands[0].ty.size() == expr.ty.size() => {
+            own_field(translator, query, &operands[0])
+        }
         ExprKind::Read(Place::Field { owner, field, index: None }) if is_own(query, owner) => {
             let known = &translator.ir[*field];
             let number = matches!(known.ty, Type::Int | Type::Fixed | Type::Bool | Type::Entity | Type::Enum(_));

@@ -13,7 +13,8 @@ impl Translator<'_> {
     /// The whole of an `extern` function: the host's answer, or else its body.
     pub fn ask_host(&mut self, id: FunctionId, args: Vec<Val>) -> Val {
         let function = &self.ir[id];
-        let (unanswered, end) = (self.label(), self.label_with(machine_type(&function.result), lanes(&function.result)));
+        let (unanswered, end) =
+            (self.label(), self.label_with(machine_type(&function.result), lanes(&function.result)));
         self.push_frame(id, function.span);
         let (number, words) = (self.int(I64, id.0 as i64), self.spill(&args));
         let answered = self.call_rust(call_host as *const (), &[number, words]);

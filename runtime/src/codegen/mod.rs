@@ -97,7 +97,7 @@ impl Code {
             )))),
             table: (0..count).map(|_| AtomicUsize::new(stub())).collect(),
             bodies: (0..count).map(|_| Default::default()).collect(),
- drafts: shape.ir.functions.iter().map(|function| plan::starts_as_draft(function, sources)).collect(),
+            drafts: shape.ir.functions.iter().map(|function| plan::starts_as_draft(function, sources)).collect(),
             warming: AtomicBool::new(false),
             shape,
             draft_isa: native_isa(false),
@@ -134,8 +134,13 @@ impl Code {
             let running = waiting.iter().position(|&body| self.table[body].load(Ordering::Relaxed) != stub());
             let Some(body) = waiting.remove(running.unwrap_or(0)) else { break };
             let callees = self.notes(body, OPTIMISED).into_iter().flat_map(|notes| &notes.callees);
-            let is_wide = |&&callee: &&usize| matches!(Body::numbered(&self.shape.ir, callee), Body::Loop { wide: true, .. });
-            waiting.extend(callees.filter(|callee| with_wide || !is_wide(callee)).filter(|&&callee| !std::mem::replace(&mut seen[callee], true)));
+            let is_wide =
+                |&&callee: &&usize| matches!(Body::numbered(&self.shape.ir, callee), Body::Loop { wide: true, .. });
+            waiting.extend(
+                callees
+                    .filter(|callee| with_wide || !is_wide(callee))
+                    .filter(|&&callee| !std::mem::replace(&mut seen[callee], true)),
+            );
         }
     }
 
@@ -220,7 +225,12 @@ fn native_isa(optimise: bool) -> OwnedTargetIsa {
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
     let [level, allocator] = if optimise { ["speed", "backtracking"] } else { ["none", "single_pass"] };
-    let chosen = [("opt_level", level), ("regalloc_algorithm", allocator), ("enable_verifier", verify), ("unwind_info", "false")];
+    let chosen = [
+        ("opt_level", level),
+        ("regalloc_algorithm", allocator),
+        ("enable_verifier", verify),
+        ("unwind_info", "false"),
+    ];
     chosen.into_iter().for_each(|(name, value)| flags.set(name, value).expect("Cranelift has this setting"));
     let native = cranelift_native::builder().expect("Cranelift supports this processor");
     native.finish(settings::Flags::new(flags)).expect("the settings suit this processor")

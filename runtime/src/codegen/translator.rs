@@ -95,7 +95,7 @@ pub fn translate(code: &Code, body: usize, form: usize) -> (clif::Function, Note
         facts: Some(Facts::new()),
         exits: vec![Exit::default()],
         exit: 0,
- failed: Vec::new(),
+        failed: Vec::new(),
         roots: None,
         slots: FxHashMap::default(),
         areas: FxHashMap::default(),

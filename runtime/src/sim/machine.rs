@@ -10,8 +10,8 @@ use super::host::{Event, Externs, Rollback};
 use super::journal::Journal;
 use super::parallel::Workers;
 use super::roots::Roots;
-use super::tracing::Tracer;
 use super::slots::SlotQueue;
+use super::tracing::Tracer;
 
 pub struct Machine {
     pub program: Program,
@@ -71,7 +71,8 @@ impl Machine {
             crowds: Crowds::new(options.simd),
             navigator: ludic_nav::Navigator::default(),
             roots: Roots::default(),
- externs: Externs::default(), rollback: Rollback::default(),
+            externs: Externs::default(),
+            rollback: Rollback::default(),
             draws: Vec::new(),
             screen_size: None,
             output: Vec::new(),
@@ -85,7 +86,7 @@ impl Machine {
             in_script: false,
             in_system: false,
             script_frames: 0,
- steps: 0,
+            steps: 0,
             tracer: Tracer::default(),
         })
     }
@@ -112,7 +113,7 @@ impl Output {
     pub fn frame(&self) -> i32 {
         match self {
             Output::Print { frame, .. } | Output::Save { frame, .. } | Output::Load { frame, .. } => *frame,
- Output::Event(event) => event.frame,
+            Output::Event(event) => event.frame,
         }
     }
 }

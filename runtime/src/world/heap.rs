@@ -178,14 +178,16 @@ impl Heap {
     pub fn grow(&self, list: u32, size: usize) -> Outcome {
         let capacity = (2 * self.len(list)).max(4);
         let old = self.first_element(list) - PAYLOAD;
-        let buffer = if !self.shared && old >= self.floor && old + object_size(kind::BUFFER, self.len(old as u32)) == self.top() {
-            // The newest object grows where it is.
-            self.ensure_room(capacity * size)?;
-            self.top.store(old, Relaxed);
-            self.allocate::<u8>(kind::BUFFER, capacity * size, capacity * size)?.0
-        } else {
-            self.new_buffer(self.elements(list, size), capacity * size)?
-        };
+        let buffer =
+            if !self.shared && old >= self.floor && old + object_size(kind::BUFFER, self.len(old as u32)) == self.top()
+            {
+                // The newest object grows where it is.
+                self.ensure_room(capacity * size)?;
+                self.top.store(old, Relaxed);
+                self.allocate::<u8>(kind::BUFFER, capacity * size, capacity * size)?.0
+            } else {
+                self.new_buffer(self.elements(list, size), capacity * size)?
+            };
         // SAFETY: a loop runs on threads only when it writes no list that another thread can see.
         unsafe { self.memory.claim(list as usize + BUFFER, 2) }.copy_from_slice(&[buffer, capacity as u32]);
         Ok(())

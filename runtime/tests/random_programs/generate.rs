@@ -80,7 +80,8 @@ pub fn game(rng: &mut Rng, count: usize) -> String {
             "",
             "",
             "",
-            " where cell.b", " where cell.i <= base.n or cell.b != cell.c",
+            " where cell.b",
+            " where cell.i <= base.n or cell.b != cell.c",
             " where cell.i > -20 and not cell.c",
             " where Time.due(base.period, self())",
             " where cell.wait == 0 or Time.due(2, self())",
@@ -251,7 +252,9 @@ impl Writer<'_> {
         };
         let risky: &[&str] = match ty {
             Int => &["$I / ($I - 47)", "table[$I % 9 & 15]", "Base.of($I & 1023).n"],
-            Fixed => &["$F * 3000.0", "$F * ($I % 9000)", "$F + 32760.0", "fixed($I * 40)", "0.2 / $F", "-32761.0 - $F"],
+            Fixed => {
+                &["$F * 3000.0", "$F * ($I % 9000)", "$F + 32760.0", "fixed($I * 40)", "0.2 / $F", "-32761.0 - $F"]
+            }
             _ => patterns,
         };
         let patterns = if self.rng.u8(..60) == 0 { risky } else { patterns };

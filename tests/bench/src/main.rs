@@ -2,6 +2,7 @@
 
 mod allocations;
 mod chart;
+mod embedding;
 mod growth;
 mod memory;
 mod paths;
@@ -64,6 +65,8 @@ enum Suite {
     Replays,
     /// Start-up, hot reload, saves, replays, `x diff` and `x test`
     Tools,
+    /// Stepping through the Rust and C APIs, bulk reads, and diagnostics for an editor
+    Embedding,
     /// Bytes an NPC, and whether a long run stays flat
     Memory,
     /// Ten times the NPCs, source lines and map tiles
@@ -106,6 +109,7 @@ fn main() -> Result<()> {
         Suite::Paths => paths::run(&settings),
         Suite::Replays => replays::run(&settings),
         Suite::Tools => tools::run(&settings),
+        Suite::Embedding => embedding::run(&settings),
         Suite::Memory => memory::run(&settings),
         Suite::Growth => growth::run(&settings),
         Suite::Scenes => scenes::run(&settings),

@@ -54,13 +54,13 @@ fn hot_reload() -> Result<f64> {
 }
 
 /// An `x`, and a scratch folder to run it in.
-struct Desk {
+pub struct Desk {
     x: PathBuf,
     folder: TempDir,
 }
 
 impl Desk {
-    fn new(settings: &Settings) -> Result<Self> {
+    pub fn new(settings: &Settings) -> Result<Self> {
         let x = match &settings.x {
             Some(x) => std::path::absolute(x)?,
             None => {
@@ -72,7 +72,7 @@ impl Desk {
     }
 
     /// Gives the milliseconds that a run takes.
-    fn x(&self, arguments: &str) -> Result<f64> {
+    pub fn x(&self, arguments: &str) -> Result<f64> {
         let mut command = Command::new(&self.x);
         command.args(arguments.split(' ')).current_dir(&self.folder);
         let (output, time) = timed(|| command.output().with_context(|| format!("cannot run {}", self.x.display())))?;
@@ -81,7 +81,7 @@ impl Desk {
         Ok(time)
     }
 
-    fn write_game(&self, name: &str, npcs: u32) -> Result<()> {
+    pub fn write_game(&self, name: &str, npcs: u32) -> Result<()> {
         Ok(fs::write(self.folder.path().join(name), skirmish::source(npcs, "Fsm", Variant::Scattered)?)?)
     }
 

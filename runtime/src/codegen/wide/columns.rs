@@ -102,7 +102,10 @@ impl<'t> Wide<'_, 't> {
         let (inside, row) = (self.and(across, down), self.t.b.ins().imul(y, width));
         self.lose_unless(inside);
         let index = self.t.b.ins().iadd(row, x);
-        let (index, glyphs) = (self.t.b.ins().band(index, inside), self.t.load_constant(I64, self.t.in_world(offset_of!(Header, map_glyphs))));
+        let (index, glyphs) = (
+            self.t.b.ins().band(index, inside),
+            self.t.load_constant(I64, self.t.in_world(offset_of!(Header, map_glyphs))),
+        );
         self.gather(Address { pointer: glyphs, offset: 0, area: Area::Other }, index, I16, 2)
     }
 

@@ -297,7 +297,8 @@ impl<'t> Wide<'_, 't> {
 
     /// Writes the running lanes only.
     fn write(&mut self, ty: &Type, variables: &[Variable], value: &[Value]) {
-        let (on, old) = (self.t.b.use_var(self.on), self.read(&variables[..if *ty == Type::Long { 2 } else { value.len() }]));
+        let (on, old) =
+            (self.t.b.use_var(self.on), self.read(&variables[..if *ty == Type::Long { 2 } else { value.len() }]));
         let merged = self.merge(ty, on, value, &old);
         self.define(ty, variables, &merged);
     }

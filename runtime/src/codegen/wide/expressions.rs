@@ -182,4 +182,3 @@ impl<'t> Wide<'_, 't> {
         Some(if op == BinaryOp::Eq { equal } else { self.not(equal) })
     }
 }
-

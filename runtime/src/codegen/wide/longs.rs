@@ -57,12 +57,16 @@ impl Wide<'_, '_> {
     pub fn long_arithmetic(&mut self, op: BinaryOp, left: &[Value], right: &[Value]) -> Val {
         let count = self.known(right[0]).map(|count| count as u32 & 63);
         match (op, count) {
-            (BinaryOp::Add | BinaryOp::Sub, _) if left.len() + right.len() == 2 => one(self.sum(op, left[0], right[0], true)),
+            (BinaryOp::Add | BinaryOp::Sub, _) if left.len() + right.len() == 2 => {
+                one(self.sum(op, left[0], right[0], true))
+            }
             (BinaryOp::Add | BinaryOp::Sub, _) => {
                 [left, right].into_iter().for_each(|side| self.limit_long(side, WIDEST - 1));
                 let sign = if op == BinaryOp::Add { 1 } else { -1 };
                 let range = self.range(left[0]).with(self.range(right[0]), |a, b| a + sign * b);
-                self.pairwise(left, right, range, |this, a, b| if sign > 0 { this.t.b.ins().fadd(a, b) } else { this.t.b.ins().fsub(a, b) })
+                self.pairwise(left, right, range, |this, a, b| {
+                    if sign > 0 { this.t.b.ins().fadd(a, b) } else { this.t.b.ins().fsub(a, b) }
+                })
             }
             (BinaryOp::Mul, _) => self.long_product(left, right),
             (BinaryOp::Shl, Some(count)) if count < WIDEST - 1 => {
@@ -71,7 +75,8 @@ impl Wide<'_, '_> {
             }
             (BinaryOp::Shr, Some(count)) => {
                 self.require_not_negative(left);
-                let (range, scaled) = (self.range(left[0]).map(|n| n >> count), self.times_power_of_two(left, -(count as i32)));
+                let (range, scaled) =
+                    (self.range(left[0]).map(|n| n >> count), self.times_power_of_two(left, -(count as i32)));
                 self.pairwise(&scaled, &scaled, range, |this, half, _| this.t.b.ins().floor(half))
             }
             (BinaryOp::Div, _) => self.long_quotient(left, right),
@@ -180,7 +185,13 @@ impl Wide<'_, '_> {
         self.assume(long[0], Range(0, i64::MAX));
     }
 
-    fn pairwise(&mut self, left: &[Value], right: &[Value], range: Range, each: impl Fn(&mut Self, Value, Value) -> Value) -> Val {
+    fn pairwise(
+        &mut self,
+        left: &[Value],
+        right: &[Value],
+        range: Range,
+        each: impl Fn(&mut Self, Value, Value) -> Value,
+    ) -> Val {
         let (left, right) = (self.widen(left), self.widen(right));
         let halves = [0, 1].map(|half| each(self, left[half], right[half]));
         self.reals(halves, range)

@@ -19,8 +19,8 @@ use cranelift_frontend::Variable;
 use ludic_compiler::ir::{Expr, LoopId, Query};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::memory::Address;
 use super::Body;
+use super::memory::Address;
 use super::translator::{Translator, one};
 use control::Call;
 use ranges::Range;
@@ -72,7 +72,8 @@ struct Wide<'w, 't> {
 impl<'t> Translator<'t> {
     /// Calls the wide form on a block that suits it, and gives the members that are left. The words are its arguments.
     pub fn offer_to_wide_form(&mut self, id: LoopId, words @ [_, _, members]: [Value; 3], resting: Variable) -> Value {
-        let (unsuited, end, body) = (self.label(), self.label_with(I64, 1), Body::Loop { id, wide: true }.number(self.ir));
+        let (unsuited, end, body) =
+            (self.label(), self.label_with(I64, 1), Body::Loop { id, wide: true }.number(self.ir));
         let (count, rest, blocks) = (self.b.ins().popcnt(members), self.b.use_var(resting), self.blocks_in_use());
         let less_rest = self.b.ins().iadd_imm_s(rest, -1);
         self.b.def_var(resting, less_rest);
@@ -112,7 +113,7 @@ impl<'t> Translator<'t> {
         let mut wide = Wide {
             pinboard: self.stack_slot(16),
             t: self,
- members: first,
+            members: first,
             query,
             first,
             own: first,
@@ -121,7 +122,10 @@ impl<'t> Translator<'t> {
             dead: false,
             departures: 0,
             calls: Vec::new(),
-            ranges: FxHashMap::default(), variable_ranges: FxHashMap::default(), assumptions: Vec::new(), orders: FxHashMap::default(),
+            ranges: FxHashMap::default(),
+            variable_ranges: FxHashMap::default(),
+            assumptions: Vec::new(),
+            orders: FxHashMap::default(),
             uniform: FxHashMap::default(),
             narrowed: FxHashMap::default(),
             viewed: FxHashSet::default(),

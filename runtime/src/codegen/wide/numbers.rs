@@ -36,8 +36,12 @@ impl Wide<'_, '_> {
                 let unsigned = if a.0 < 0 { Range(0, u32::MAX.into()) } else { a };
                 (self.t.b.ins().ushr_imm_u(left, b.0 & 31), unsigned.map(|n| n >> (b.0 & 31)))
             }
-            (BinaryOp::Shl, _) if let Some(&count) = self.uniform.get(&right) => return self.t.b.ins().ishl(left, count),
-            (BinaryOp::Shr, _) if let Some(&count) = self.uniform.get(&right) => return self.t.b.ins().ushr(left, count),
+            (BinaryOp::Shl, _) if let Some(&count) = self.uniform.get(&right) => {
+                return self.t.b.ins().ishl(left, count);
+            }
+            (BinaryOp::Shr, _) if let Some(&count) = self.uniform.get(&right) => {
+                return self.t.b.ins().ushr(left, count);
+            }
             (BinaryOp::BitAnd, _) if b.0 >= 0 => (self.t.b.ins().band(left, right), Range(0, b.1)),
             (BinaryOp::BitAnd, _) => return self.t.b.ins().band(left, right),
             (BinaryOp::BitOr, _) => (self.t.b.ins().bor(left, right), Range::of_bits(a.hull(b).bits())),
@@ -100,7 +104,8 @@ impl Wide<'_, '_> {
             let result = self.t.b.ins().sshr_imm_u(product, 16);
             return self.ranged(result, range);
         }
-        let [left, right] = [left, right].map(|side| [self.t.b.ins().swiden_low(side), self.t.b.ins().swiden_high(side)]);
+        let [left, right] =
+            [left, right].map(|side| [self.t.b.ins().swiden_low(side), self.t.b.ins().swiden_high(side)]);
         let products = [0, 1].map(|half| self.t.b.ins().imul(left[half], right[half]));
         if !range.fits(31) {
             let high = self.pick(products, [1, 3, 5, 7]);

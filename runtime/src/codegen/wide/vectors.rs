@@ -78,7 +78,8 @@ impl Wide<'_, '_> {
     }
 
     pub fn test(&mut self, test: IntCC, left: Value, right: Value) -> Value {
-        self.foregone(test, self.range(left), self.range(right)).unwrap_or_else(|| self.t.b.ins().icmp(test, left, right))
+        self.foregone(test, self.range(left), self.range(right))
+            .unwrap_or_else(|| self.t.b.ins().icmp(test, left, right))
     }
 
     /// The mask of a test that every number in these ranges answers alike.

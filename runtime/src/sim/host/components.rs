@@ -69,7 +69,13 @@ impl Rollback {
 }
 
 fn save<T: Component + Clone>(entities: &hecs::World) -> Rows {
-    Arc::new(entities.query::<(hecs::Entity, &T)>().iter().map(|(entity, value)| (entity, value.clone())).collect::<Vec<_>>())
+    Arc::new(
+        entities
+            .query::<(hecs::Entity, &T)>()
+            .iter()
+            .map(|(entity, value)| (entity, value.clone()))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn restore<T: Component + Clone>(entities: &mut hecs::World, rows: Option<&Rows>) {

@@ -37,7 +37,10 @@ impl Sim {
     /// Despawning a dead entity does nothing.
     pub fn despawn(&mut self, entity: Entity) -> Done {
         let despawn = self.program().ir().host.despawn;
-        self.change(|| HostAction::Despawn { entity: entity.0 }, |context| context.call(despawn.0, &[entity.into_word()]).map(drop))
+        self.change(
+            || HostAction::Despawn { entity: entity.0 },
+            |context| context.call(despawn.0, &[entity.into_word()]).map(drop),
+        )
     }
 
     /// As `attach`: it does nothing when the entity has the property already.
@@ -48,11 +51,15 @@ impl Sim {
         } else if self.context.world().has(entity, checked.properties[0]) {
             return Ok(());
         }
-        self.change(|| HostAction::Attach { entity: entity.0, part: part.clone() }, |context| context.furnish(entity, &[], &checked))
+        self.change(
+            || HostAction::Attach { entity: entity.0, part: part.clone() },
+            |context| context.furnish(entity, &[], &checked),
+        )
     }
 
     pub fn detach(&mut self, entity: Entity, property: &str) -> Done {
-        let (detach, args) = (self.program().ir().host.detach, [entity.into_word(), self.property(property)?.into_word()]);
+        let (detach, args) =
+            (self.program().ir().host.detach, [entity.into_word(), self.property(property)?.into_word()]);
         let action = || HostAction::Detach { entity: entity.0, property: property.into() };
         self.change(action, |context| context.call(detach.0, &args).map(drop))
     }
@@ -96,6 +103,8 @@ impl Context {
             added.extend(bool::from_word(is_new).then_some(property));
         }
         parts.values.iter().try_for_each(|&(field, value)| write(self.world_mut(), entity, field, 0, value))?;
-        added.into_iter().try_for_each(|property| self.call(ir.host.attached.0, &[entity.into_word(), property.into_word()]).map(drop))
+        added.into_iter().try_for_each(|property| {
+            self.call(ir.host.attached.0, &[entity.into_word(), property.into_word()]).map(drop)
+        })
     }
 }

@@ -32,18 +32,23 @@ impl Sim {
         let params = &ir[event.emit].locals[..ir[event.emit].params];
         let mut given = vec![None; params.len()];
         for (field, value) in fields.iter().map(|(field, value)| (field.as_ref(), value)) {
-            let index = find(&format!("field of `{name}`"), field, params.iter().map(|param| Some(param.name.as_str())))?;
-            given[index] = Some(value.fit(ir, &params[index].ty, || format!("`{name}.{field}`")).map_err(ActionError::Unfit)?);
+            let index =
+                find(&format!("field of `{name}`"), field, params.iter().map(|param| Some(param.name.as_str())))?;
+            given[index] =
+                Some(value.fit(ir, &params[index].ty, || format!("`{name}.{field}`")).map_err(ActionError::Unfit)?);
         }
         let owned = fields.iter().map(|(field, value)| (field.as_ref().to_owned(), value.clone()));
-        self.change(|| HostAction::Event { name: name.into(), fields: owned.collect() }, |context| {
-            let words = given.iter().zip(&event.defaults).map(|(given, default)| match given {
-                Some(value) => value.into_word(context.world()),
-                None => context.evaluate(default),
-            });
-            let words = words.collect::<Outcome<Vec<_>>>()?;
-            context.call(event.emit.0, &words).map(bool::from_word)
-        })
+        self.change(
+            || HostAction::Event { name: name.into(), fields: owned.collect() },
+            |context| {
+                let words = given.iter().zip(&event.defaults).map(|(given, default)| match given {
+                    Some(value) => value.into_word(context.world()),
+                    None => context.evaluate(default),
+                });
+                let words = words.collect::<Outcome<Vec<_>>>()?;
+                context.call(event.emit.0, &words).map(bool::from_word)
+            },
+        )
     }
 }
 
@@ -54,8 +59,13 @@ pub unsafe extern "C" fn hand_over(context: &mut Context, event: usize, fields: 
     let (known, emitter) = (&ir[EventId(event)], &ir[ir[EventId(event)].emit]);
     // SAFETY: the caller's promise.
     let words = unsafe { std::slice::from_raw_parts(fields, emitter.params) };
-    let fields = emitter.locals.iter().zip(words).map(|(field, &word)| (field.name.clone(), Value::from_word(world, &field.ty, word)));
-    let event = Event { frame: world.header().frame, name: known.name.clone(), fields: fields.collect(), vetoed: vetoed != 0 };
+    let fields = emitter
+        .locals
+        .iter()
+        .zip(words)
+        .map(|(field, &word)| (field.name.clone(), Value::from_word(world, &field.ty, word)));
+    let event =
+        Event { frame: world.header().frame, name: known.name.clone(), fields: fields.collect(), vetoed: vetoed != 0 };
     let text: usize = event.fields.iter().filter_map(|field| field.1.as_text()).map(str::len).sum();
     let paid = context.charge(2000 + 500 * event.fields.len() + 16 * text);
     context.machine_mut().send(Output::Event(event));

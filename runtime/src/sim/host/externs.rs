@@ -23,7 +23,11 @@ impl Externs {
     ///
     /// Replays keep what it returns. Under rollback it is called again, so it must then give the same on every peer.
     #[must_use]
-    pub fn with(mut self, name: &str, function: impl FnMut(&[Value]) -> Result<Value, String> + Send + 'static) -> Self {
+    pub fn with(
+        mut self,
+        name: &str,
+        function: impl FnMut(&[Value]) -> Result<Value, String> + Send + 'static,
+    ) -> Self {
         self.functions.insert(name.into(), Box::new(function));
         self
     }
@@ -34,13 +38,19 @@ impl Externs {
     }
 
     pub(crate) fn check(&self, program: &ir::Program) -> Outcome {
-        let declared = || (0..).map(FunctionId).zip(&program.functions).filter(|(_, known)| matches!(known.role, Role::Extern { .. }));
+        let declared = || {
+            (0..).map(FunctionId).zip(&program.functions).filter(|(_, known)| matches!(known.role, Role::Extern { .. }))
+        };
         let names = || declared().map(|(_, function)| function.name.as_str());
         if let Some(name) = self.functions.keys().find(|&name| !names().any(|known| known == name)) {
             fail!("the game declares no `extern function {name}`; {}", offer(name, names()));
         }
-        let missing = |function: &ir::Function| function.role == Role::Extern { has_body: false } && !self.functions.contains_key(&function.name);
-        let Some((id, function)) = declared().find(|(_, function)| !self.recorded && missing(function)) else { return Ok(()) };
+        let missing = |function: &ir::Function| {
+            function.role == Role::Extern { has_body: false } && !self.functions.contains_key(&function.name)
+        };
+        let Some((id, function)) = declared().find(|(_, function)| !self.recorded && missing(function)) else {
+            return Ok(());
+        };
         let mut fault = unsupplied(function);
         fault.0.stack.push((id, function.span));
         Err(fault)
@@ -69,7 +79,8 @@ fn ask(context: &mut Context, function: &ir::Function, words: &[u64]) -> Outcome
     context.charge(200)?;
     let (machine, name) = (context.machine_mut(), &function.name);
     let answer = if machine.journal.answers.is_some() {
-        match machine.journal.answer(|action| matches!(action, HostAction::Extern { name: asked, .. } if asked == name)) {
+        match machine.journal.answer(|action| matches!(action, HostAction::Extern { name: asked, .. } if asked == name))
+        {
             Some(HostAction::Extern { result, .. }) => Some(result),
             _ => None,
         }

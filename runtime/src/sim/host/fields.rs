@@ -80,7 +80,8 @@ impl Sim {
     pub fn set_global(&mut self, name: &str, value: impl Into<Value>) -> Done {
         self.ready()?;
         let (id, value, ir) = (self.global_id(name)?, value.into(), self.program().ir());
-        let (size, fitted) = (ir[id].ty.size(), value.fit(ir, &ir[id].ty, || format!("`{name}`")).map_err(ActionError::Unfit)?);
+        let (size, fitted) =
+            (ir[id].ty.size(), value.fit(ir, &ir[id].ty, || format!("`{name}`")).map_err(ActionError::Unfit)?);
         let machine = self.context.machine_mut();
         let (word, world) = (fitted.into_word(&machine.world).map_err(too_large)?, &mut machine.world);
         world.memory.slice_mut(world.shape.layout.globals[id.0], size).copy_from_slice(&word.to_le_bytes()[..size]);
@@ -117,7 +118,11 @@ impl Sim {
             world.mark_all_moved();
         }
         let (property, field) = (&shape.ir[known.property].name, &known.name);
-        machine.journal.note(|| HostAction::WriteColumn { property: property.clone(), field: field.clone(), rows: rows.to_vec().into() });
+        machine.journal.note(|| HostAction::WriteColumn {
+            property: property.clone(),
+            field: field.clone(),
+            rows: rows.to_vec().into(),
+        });
         Ok(())
     }
 

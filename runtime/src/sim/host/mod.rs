@@ -40,7 +40,11 @@ impl Sim {
     }
 
     /// Notes a change that has been checked, and makes it.
-    fn change<T: Default>(&mut self, action: impl FnOnce() -> HostAction, work: impl FnOnce(&mut Context) -> Outcome<T>) -> Done<T> {
+    fn change<T: Default>(
+        &mut self,
+        action: impl FnOnce() -> HostAction,
+        work: impl FnOnce(&mut Context) -> Outcome<T>,
+    ) -> Done<T> {
         self.ready()?;
         self.context.machine_mut().journal.note(action);
         Ok(self.run(work)?)

@@ -47,7 +47,12 @@ impl Value {
     }
 
     /// It converts as the language does. `place` names what is being given the value.
-    pub(super) fn fit(&self, program: &ir::Program, ty: &Type, place: impl Fn() -> String) -> Result<Fitted<'_>, String> {
+    pub(super) fn fit(
+        &self,
+        program: &ir::Program,
+        ty: &Type,
+        place: impl Fn() -> String,
+    ) -> Result<Fitted<'_>, String> {
         Ok(Fitted::Word(match (self, ty) {
             (Value::Text(text), Type::String) => return Ok(Fitted::Text(text)),
             (_, Type::Void) => 0,

@@ -50,10 +50,14 @@ fn frame(npcs: u32) -> Result<f64> {
 }
 
 /// Every line of the program is reached on its first frame, so all of it becomes native code.
-fn compile(lines: u32) -> Result<f64> {
+pub fn source_of(lines: u32) -> String {
     let unit = include_str!("unit.ludic");
     let copies = 0..lines as usize / unit.lines().count();
-    let source: String = copies.map(|copy| unit.replace("_0", &format!("_{copy}"))).collect();
+    copies.map(|copy| unit.replace("_0", &format!("_{copy}"))).collect()
+}
+
+fn compile(lines: u32) -> Result<f64> {
+    let source = source_of(lines);
     Ok(timed(|| Product::start("large.ludic", &source, 1)?.step())?.1)
 }
 

@@ -38,7 +38,12 @@ impl NonBlockingSocket<SocketAddr> for BadLink {
             let _ = self.socket.send_to(&packet, to);
         }
         let mut buffer = [0; 4096];
-        let next = || self.socket.recv_from(&mut buffer).ok().map(|(size, from)| Some((from, postcard::from_bytes(&buffer[..size]).ok()?)));
+        let next = || {
+            self.socket
+                .recv_from(&mut buffer)
+                .ok()
+                .map(|(size, from)| Some((from, postcard::from_bytes(&buffer[..size]).ok()?)))
+        };
         std::iter::from_fn(next).flatten().collect()
     }
 }
