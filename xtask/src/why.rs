@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     frame: i32,
     /// How many frames to look back for its last think and its events
-    #[arg(long, value_name = "FRAMES", default_value_t = 120)]
+    #[arg(long, value_name = "FRAMES", default_value_t = 60)]
     back: u16,
     #[command(flatten)]
     engine: EngineArgs,

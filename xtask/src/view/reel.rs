@@ -26,14 +26,14 @@ pub struct Reel {
     scene: Scene,
     stories: Stories,
     repeats: Repeats,
-    /// The state of each entity that was there on the last frame.
-    states: BTreeMap<i32, Option<String>>,
+    /// How each entity that was there on the last frame looked.
+    figures: BTreeMap<i32, Figure>,
 }
 
 /// A page holds at most this many frames of single entities.
 const MOST_ENTITY_FRAMES: usize = 3_000_000;
 /// And about this many samples of an entity's fields and explanations.
-const SAMPLES: usize = 24_000;
+const SAMPLES: usize = 40_000;
 /// Frames played before the first, so that everybody has thought by then.
 const LEAD_IN: i32 = 30;
 const WORLD: i32 = Entity::NONE.0;
@@ -49,7 +49,7 @@ impl Reel {
             scene: Scene::default(),
             stories: Stories::default(),
             repeats: Repeats::default(),
-            states: BTreeMap::new(),
+            figures: BTreeMap::new(),
         };
         player.seek((frames.start - LEAD_IN).max(player.replay().frames().start))?;
         player.sim_mut().sketch();
@@ -105,13 +105,14 @@ impl Reel {
             }
         }
         self.tracks.set(WORLD, "tiles", frame, (scene.tile, &scene.tiles));
-        let mut before = std::mem::take(&mut self.states);
-        for figure in &scene.figures {
+        let mut before = std::mem::take(&mut self.figures);
+        for figure in scene.figures.drain(..) {
             let entity = figure.entity;
             if entity == Entity::NONE || self.chosen.is_empty() || self.chosen.contains(&entity) {
-                self.draw(figure, frame);
+                let old = before.remove(&entity.0);
+                self.draw(&figure, old.as_ref(), frame);
                 // The frame on which an entity turns to something else is the one that people ask about.
-                let has_turned = before.remove(&entity.0).as_ref() != Some(&figure.state);
+                let has_turned = old.is_none_or(|old| old.state != figure.state);
                 if entity != Entity::NONE && (samples || has_turned) {
                     self.sample(
                         sim,
@@ -120,7 +121,7 @@ impl Reel {
                         samples || self.stride == 1 || !self.tracks.has(entity.0, "sampled"),
                     );
                 }
-                self.states.insert(entity.0, figure.state.clone());
+                self.figures.insert(entity.0, figure);
             }
         }
         for &gone in before.keys() {
@@ -128,27 +129,27 @@ impl Reel {
                 .into_iter()
                 .for_each(|prefix| self.tracks.clear_others(gone, prefix, &[], frame));
         }
-        self.stories.retain(|entity| self.states.contains_key(&entity.0));
+        self.stories.retain(|entity| self.figures.contains_key(&entity.0));
         self.scene = scene;
     }
 
-    fn draw(&mut self, figure: &Figure, frame: i32) {
+    /// What is as it was in `old` is skipped, which is most of it.
+    fn draw(&mut self, figure: &Figure, old: Option<&Figure>, frame: i32) {
         let (tracks, entity) = (&mut self.tracks, figure.entity.0);
-        tracks.set(entity, "kind", frame, (&figure.kind, figure.color));
-        tracks.set(entity, "body", frame, figure.body);
-        tracks.set(entity, "state", frame, &figure.state);
-        let mut layers = BTreeMap::<String, Vec<_>>::new();
-        for (layer, color, shape) in &figure.shapes {
-            let (kind, numbers) = match *shape {
-                Shape::Cone { range, angle, width } => ("cone", vec![range, angle, width]),
-                Shape::Circle { center: [x, y], radius } => ("circle", vec![x, y, radius]),
-                Shape::Path(ref points) => ("path", points.concat()),
-            };
-            layers.entry(format!("layer {layer}")).or_default().push((kind, format!("{color:x}"), numbers));
+        if old.is_none_or(|old| (old.color, &old.state) != (figure.color, &figure.state)) {
+            tracks.set(entity, "kind", frame, (&figure.kind, figure.color));
+            tracks.set(entity, "state", frame, &figure.state);
         }
-        set_group(tracks, entity, "layer ", frame, layers);
-        let charts = figure.charts.iter().map(|(name, value)| (format!("chart {name}"), value.to_num::<f32>()));
-        set_group(tracks, entity, "chart ", frame, charts);
+        if old.is_none_or(|old| old.body != figure.body) {
+            tracks.set(entity, "body", frame, figure.body);
+        }
+        if old.is_none_or(|old| old.shapes != figure.shapes) {
+            set_group(tracks, entity, "layer ", frame, layers(figure));
+        }
+        if old.is_none_or(|old| old.charts != figure.charts) {
+            let charts = figure.charts.iter().map(|(name, value)| (format!("chart {name}"), value.to_num::<f32>()));
+            set_group(tracks, entity, "chart ", frame, charts);
+        }
     }
 
     fn sample(&mut self, sim: &mut Sim, entity: Entity, frame: i32, with_fields: bool) {
@@ -185,6 +186,20 @@ fn set_group<T: serde::Serialize>(
         names.push(name);
     }
     tracks.clear_others(entity, prefix, &names, frame);
+}
+
+/// The kind, colour and numbers of each shape, by the name of its layer's track.
+fn layers(figure: &Figure) -> BTreeMap<String, Vec<(&'static str, String, Vec<i32>)>> {
+    let mut layers = BTreeMap::<_, Vec<_>>::new();
+    for (layer, color, shape) in &figure.shapes {
+        let (kind, numbers) = match *shape {
+            Shape::Cone { range, angle, width } => ("cone", vec![range, angle, width]),
+            Shape::Circle { center: [x, y], radius } => ("circle", vec![x, y, radius]),
+            Shape::Path(ref points) => ("path", points.concat()),
+        };
+        layers.entry(format!("layer {layer}")).or_default().push((kind, format!("{color:x}"), numbers));
+    }
+    layers
 }
 
 /// Each topic's name, and for each of its notes the text, depth, tone and value.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, repository};
 
 fn recorded(source: &str, frames: u32) -> (Sandbox, String) {
     let sandbox = Sandbox::game(&format!("import \"ludic.npcai\"\nimport \"ludic.shooter\"\n{source}"));
@@ -126,6 +126,20 @@ fn it_names_the_lines_that_vetoed_and_redirected() {
     );
     assert_eq!(said("utility", "value"), json!([0.5, 0.5, 0.25]));
     why(&sandbox, 0, 19, &[]).says("StateEntered(e: 0, state: dance)");
+}
+
+/// The hunt that the manual walks through.
+#[test]
+fn it_tells_an_aborted_leaf_and_a_branch_that_sits_out() {
+    let page = std::fs::read_to_string(repository().join("docs/debugging.md")).unwrap();
+    let block = |opening: &str| page.split_once(opening).unwrap().1.split_once("```").unwrap().0;
+    let sandbox = Sandbox::game(block("```ludic\n"));
+    sandbox.x(&["run", "game.ludic", "--frames", "300", "--record", "a.replay"]).exits(0);
+    for frame in [90, 78] {
+        let said = why(&sandbox, 0, frame, &[]).exits(0).stdout;
+        let quoted = block(&format!("--frame {frame}\n"));
+        assert!(quoted.lines().all(|line| line == "…" || said.lines().any(|it| it == line)), "{said}");
+    }
 }
 
 #[test]
