@@ -139,7 +139,7 @@ fn sum(
     stage: u32,
     run: impl FnOnce(&mut spatial::Crowd, &Members, [[&mut [i32]; 2]; 3], bool) + Send,
 ) -> Outcome {
-    context.charge(100 + 100 * context.world().slots())?;
+    context.charge(100 + 400 * context.world().slots())?;
     let machine = context.machine_mut();
     let (pool, blocks, number) = (pool(machine), machine.world.most_blocks(), machine.crowds.number(address));
     let crowd = &mut machine.crowds.all[number];

@@ -12,7 +12,7 @@ pub const SEARCH: usize = 400;
 super::natives! {
     /// The entity with `property` whose `Position` is nearest, within `radius` pixels; or `none`. Ties go to the lower slot.
     [ReadsPositions] fn nearest in Query(context, property: PropertyId, x: i32, y: i32, radius: i32) -> Entity {
-        prepare(context)?;
+        prepare(context, property, radius)?;
         let world = context.world();
         let active = world.bitset(world.shape.layout.properties[property.0].active);
         Ok(world.index().nearest(x, y, radius, active).map_or(Entity::NONE, |slot| world.owner(slot as usize)))
@@ -20,7 +20,7 @@ super::natives! {
 
     /// Pushes entities on the scratch stack, and gives its height before.
     [ReadsPositions] fn gather_near in Core(context, property: PropertyId, x: i32, y: i32, radius: i32) -> i32 {
-        prepare(context)?;
+        prepare(context, property, radius)?;
         let (machine, gathered, _) = context.split();
         let (world, height) = (&machine.world, gathered.len());
         world.index().within(x, y, radius, world.bitset(world.shape.layout.properties[property.0].active), gathered);
@@ -48,9 +48,12 @@ pub fn charge_gathered(context: &mut Context, height: usize) -> Outcome<i32> {
 }
 
 /// Threads find the index up to date: their loop saw to that, and moves nobody.
-fn prepare(context: &mut Context) -> Outcome {
+fn prepare(context: &mut Context, property: PropertyId, radius: i32) -> Outcome {
     if !context.shared {
         context.world_mut().update_index();
     }
-    context.charge(SEARCH)
+    // A wide search for a rare property passes over many entities, or else reads the property's whole bitset.
+    let world = context.world();
+    let passed = (world.slots() / (world.count(property) as usize + 1)).min(2 * world.blocks());
+    context.charge(SEARCH + passed.min((radius.unsigned_abs() as usize / 4).pow(2)))
 }

@@ -107,9 +107,10 @@ impl Translator<'_> {
         Address { pointer: self.b.ins().stack_addr(I64, slot, 0), offset: 0, area: Area::Other }
     }
 
-    /// Puts values on the stack, a word each, and gives their address.
+    /// Puts values on the stack, a word each, and gives their address. They last until the next spill.
     pub fn spill(&mut self, values: &[Val]) -> Value {
-        let array = self.stack_slot(8 * values.len());
+        let array = self.spills.get(&values.len()).copied().unwrap_or_else(|| self.stack_slot(8 * values.len()));
+        self.spills.insert(values.len(), array);
         let array = self.on_stack(array);
         for (index, value) in values.iter().enumerate() {
             let word = self.pack(value);

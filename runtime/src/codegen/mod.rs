@@ -38,8 +38,8 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
-use ludic_compiler::Sources;
 use ludic_compiler::ir::{self, FunctionId, LoopId, Role, Signature};
+use ludic_compiler::{Sources, with_stack};
 
 use crate::fault::{Outcome, fail};
 use crate::limits::MAX_FRAME_BYTES;
@@ -161,7 +161,8 @@ impl Code {
     }
 
     fn generate(&self, body: usize, form: usize) -> Result<Notes, String> {
-        let (function, notes) = translator::translate(self, body, form);
+        // A script's stack always looks full to `with_stack`, so without this each statement would map one of its own.
+        let (function, notes) = with_stack(|| translator::translate(self, body, form));
         let signature = function.signature.clone();
         let mut compilation = cranelift_codegen::Context::for_function(function);
         let compiled = compilation

@@ -55,6 +55,8 @@ pub struct Translator<'t> {
     pub slots: FxHashMap<Value, Value>,
     pub areas: FxHashMap<Area, clif::MemFlagsData>,
     pub signatures: FxHashMap<usize, clif::SigRef>,
+    /// By their length in words. Sharing them keeps the stack frame of a long function small.
+    pub spills: FxHashMap<usize, clif::StackSlot>,
     /// Whether no entity comes or goes while this body runs.
     pub settled: bool,
     /// Whether this code only runs on the way to an error.
@@ -100,6 +102,7 @@ pub fn translate(code: &Code, body: usize, form: usize) -> (clif::Function, Note
         slots: FxHashMap::default(),
         areas: FxHashMap::default(),
         signatures: FxHashMap::default(),
+        spills: FxHashMap::default(),
         settled,
         cold: false,
         room: if form == DRAFT { 0 } else { 3000 },
