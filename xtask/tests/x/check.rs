@@ -24,9 +24,9 @@ fn a_fragment_is_judged_inside_its_program() {
 #[test]
 fn an_error_that_two_programs_share_is_reported_once() {
     let game = Sandbox::new(&[
-        ("a.ludic", "import \"shared.ludic\""),
-        ("b/b.ludic", "import \"../shared.ludic\""),
-        ("shared.ludic", "var n: int = \"text\""),
+        ("a.ludic", "import \"common.ludic\""),
+        ("b/b.ludic", "import \"../common.ludic\""),
+        ("common.ludic", "var n: int = \"text\""),
     ]);
     assert_eq!(game.x(&["check"]).exits(1).warns("3 files checked, 1 error").stdout, "");
 }
