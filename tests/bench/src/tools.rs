@@ -31,6 +31,8 @@ pub fn run(settings: &Settings) -> Result<Vec<Target>> {
     }
     report::table("Waits, importing ludic.npcai", &["work", "median ms", "spread"], lines);
 
+    targets.extend(inspection(settings, &desk)?);
+
     let cases: [(&str, u32, Work); 6] = [
         ("frames, `x run --record`", 5_000, &|frames| desk.record("a.replay", frames, 1)),
         ("frames, `x replay`", 5_000, &|frames| desk.replay(frames)),
@@ -51,6 +53,34 @@ fn hot_reload() -> Result<f64> {
     (0..60).try_for_each(|_| product.step())?;
     let edited = skirmish::source(1_000, "Fsm", Variant::Scattered)?;
     Ok(timed(|| product.reload("game.ludic", &edited).and_then(|()| product.step()))?.1)
+}
+
+/// `x why` on ten minutes of 1,000 NPCs, and `x view` on one minute of 200.
+fn inspection(settings: &Settings, desk: &Desk) -> Result<Vec<Target>> {
+    let (mut lines, mut targets) = (Vec::new(), Vec::new());
+    let mut add = |name: &str, figure: f64, most: f64| {
+        lines.push(vec![name.into(), format!("{figure:.1}")]);
+        targets.push(Target::new(name.to_owned(), figure, Goal::AtMost(most)));
+    };
+    if settings.includes("`x why`") {
+        desk.write_game("long.ludic", 1_000)?;
+        desk.x("run long.ludic --frames 36000 --record long.replay")?;
+        let mut slowest = 0.0_f64;
+        // Together these fall at every distance from a keyframe.
+        for frame in (0..12).map(|step| 35_999 - step * 3_025) {
+            let ask = |_| desk.x(&format!("why long.replay --entity 500 --frame {frame}"));
+            slowest = slowest.max((0..settings.rounds()).map(ask).collect::<Result<Samples>>()?.median());
+        }
+        add("`x why` at its slowest frame, ms", slowest, 300.0);
+    }
+    if settings.includes("`x view`") {
+        desk.write_game("minute.ludic", 200)?;
+        desk.x("run minute.ludic --frames 3600 --record minute.replay")?;
+        desk.x("view minute.replay")?;
+        add("`x view` page, MB", fs::metadata(desk.folder.path().join("minute.html"))?.len() as f64 / 1e6, 5.0);
+    }
+    report::table("Inspecting the skirmish", &["work", "figure"], lines);
+    Ok(targets)
 }
 
 /// An `x`, and a scratch folder to run it in.
