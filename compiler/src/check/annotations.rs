@@ -14,6 +14,8 @@ pub enum Site {
     Builtin,
     Handler,
     Machine,
+    Enum,
+    Event,
     Parameter,
     Loop,
     Elsewhere,
@@ -40,6 +42,7 @@ const RULES: &[Rule] = &[
     rule("Requires", "@Requires(Position)", &[Site::Property], (1, ANY)),
     rule("Namespace", "@Namespace(Ai)", &[Site::Function], (1, 1)),
     rule("EngineSystem", "@EngineSystem(Brain, Update)", &[Site::Function], (1, 2)),
+    rule("Yields", "@Yields", &[Site::Property, Site::Enum, Site::Event, Site::Function], (0, 0)),
     rule("Trace", "@Trace", &[Site::Function], (0, 0)),
     rule("ReadOnly", "@ReadOnly", &[Site::Parameter], (0, 0)),
     rule("Before", "@Before(esys_move)", SCHEDULED, (1, ANY)),
@@ -87,6 +90,8 @@ impl Site {
             ItemKind::Function(_) => Site::Function,
             ItemKind::Handler { .. } => Site::Handler,
             ItemKind::Machine { .. } => Site::Machine,
+            ItemKind::Enum { .. } => Site::Enum,
+            ItemKind::Event { .. } => Site::Event,
             ItemKind::Error(_) => Site::Unknown,
             _ => Site::Elsewhere,
         }
@@ -99,6 +104,8 @@ impl Site {
             Site::Machine => "a machine",
             Site::Parameter => "a parameter",
             Site::Loop => "a query loop",
+            Site::Enum => "an enum",
+            Site::Event => "an event",
             _ => "a function",
         }
     }
@@ -161,4 +168,9 @@ pub fn arguments(annotation: &Annotation) -> &[Expr] {
         AnnotationArgs::List(arguments) => arguments,
         AnnotationArgs::Queries { .. } => &[],
     }
+}
+
+/// Whether a game's declaration of the same name hides this one, rather than clashing with it or extending it.
+pub fn yields(annotations: &[Annotation]) -> bool {
+    find(annotations, "Yields").is_some()
 }

@@ -96,7 +96,8 @@ impl<'a> Checker<'a> {
             ItemKind::Error(Some(name)) => (name, Symbol::Broken),
             _ => return None,
         };
-        self.enter_name(scope, &name.text, Declared { symbol, unit: scope.unit, public, span: name.span });
+        let yields = annotations::yields(&item.annotations);
+        self.enter_name(scope, &name.text, Declared { symbol, unit: scope.unit, public, yields, span: name.span });
         Some(symbol)
     }
 
@@ -112,7 +113,8 @@ impl<'a> Checker<'a> {
         self.body.scope = scope;
         self.enter_namespace(namespace, false);
         let symbol = Symbol::Function(self.declare_function(placed.item, function, member, public));
-        self.enter_name(scope, member, Declared { symbol, unit: scope.unit, public, span: name.span });
+        let yields = annotations::yields(&placed.item.annotations);
+        self.enter_name(scope, member, Declared { symbol, unit: scope.unit, public, yields, span: name.span });
         symbol
     }
 }

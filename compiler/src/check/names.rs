@@ -32,6 +32,7 @@ pub struct Declared {
     pub symbol: Symbol,
     pub unit: UnitId,
     pub public: bool,
+    pub yields: bool,
     pub span: Span,
 }
 
@@ -69,7 +70,8 @@ impl<'a> Checker<'a> {
     pub(super) fn enter_name(&mut self, scope: Scope<'a>, name: &'a str, new: Declared) {
         let others = self.names.table.entry((scope.namespace, name)).or_default();
         let clashes = |old: &&Declared| {
-            let shadows = new.unit == UnitId::GAME && scope.namespace.is_empty() && old.symbol.may_be_shadowed();
+            let gives_way = old.yields || (scope.namespace.is_empty() && old.symbol.may_be_shadowed());
+            let shadows = new.unit == UnitId::GAME && gives_way;
             old.unit == new.unit || (old.public && new.public && old.unit != UnitId::PRELUDE && !shadows)
         };
         let clash = others.iter().find(clashes).copied();

@@ -5,7 +5,7 @@ use ludic_syntax::Span;
 use ludic_syntax::ast::{self, ExprKind, FieldValue, Item, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::annotations::Site;
+use super::annotations::{self, Site};
 use super::names::Symbol;
 use super::types::is_countdown;
 use super::{Checker, Lazy, Scope, broken, counted};
@@ -55,6 +55,7 @@ impl<'a> Checker<'a> {
     pub(super) fn extended_property(&mut self, name: &Name, internal: bool) -> Option<PropertyId> {
         let found = self.find_in("", &name.text, |_| true)?;
         let imported = found.unit != self.body.scope.unit && found.unit != UnitId::PRELUDE && !internal;
+        let imported = imported && !(found.yields && self.body.scope.unit == UnitId::GAME);
         let (Symbol::Property(id), true) = (found.symbol, imported) else { return None };
         self.refer(name.span, found.span);
         Some(id)
@@ -99,7 +100,9 @@ impl<'a> Checker<'a> {
         let mut uses = FxHashMap::<&str, usize>::default();
         self.properties.iter().for_each(|property| *uses.entry(&property.name.text).or_default() += 1);
         for (declared, property) in self.properties.iter().zip(&mut self.program.properties) {
-            if uses[declared.name.text.as_str()] > 1 && (!declared.public || declared.unit == UnitId::PRELUDE) {
+            let yields = declared.unit != UnitId::GAME && annotations::yields(&declared.declarations[0].0.annotations);
+            if uses[declared.name.text.as_str()] > 1 && (!declared.public || yields || declared.unit == UnitId::PRELUDE)
+            {
                 prefix(&mut property.name, declared.unit);
             }
         }

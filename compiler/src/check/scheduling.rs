@@ -17,7 +17,10 @@ impl<'a> Checker<'a> {
     pub(super) fn enter_handler(&mut self, new: Handler<'a>) {
         let same_name = self.handler_names.entry(&new.name.text).or_default();
         let clashes = |old: &&Handler| {
-            old.scope.unit == new.scope.unit || (old.kind, new.kind) == (ItemKind::System, ItemKind::System)
+            let gives_way =
+                |a: &Handler, b: &Handler| b.scope.unit == UnitId::GAME && annotations::yields(&a.item.annotations);
+            let systems = (old.kind, new.kind) == (ItemKind::System, ItemKind::System);
+            old.scope.unit == new.scope.unit || (systems && !gives_way(old, &new) && !gives_way(&new, old))
         };
         let clash = same_name.iter().map(|&old| &self.handlers[old]).find(clashes).map(|old| old.name.span);
         if let Some(first) = clash {

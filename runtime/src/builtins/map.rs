@@ -76,10 +76,12 @@ super::natives! {
         Ok(context.machine().simd.line_of_sight(context.world().map(), [x0, y0], [x1, y1], Walls { wall, also }))
     }
 
-    /// The tiles on a straight line, both ends included.
-    [Allocates] fn line in Grid(context, x0: i32, y0: i32, x1: i32, y1: i32) -> Points {
+    /// The tiles on a straight line, both ends included. With a `wall` glyph, it stops before the first that blocks.
+    [Allocates] fn line in Grid(context, x0: i32, y0: i32, x1: i32, y1: i32, wall: i32 = "-1") -> Points {
         context.world().heap.ensure_room(8 * span([x0, y0], [x1, y1]))?;
-        points(context, &tiles::line([x0, y0], [x1, y1]).collect::<Vec<_>>())
+        let open = |&[x, y]: &[i32; 2]| wall == -1 || !context.world().map().blocked(x, y, Walls { wall, also: -1 });
+        let tiles: Vec<_> = tiles::line([x0, y0], [x1, y1]).take_while(open).collect();
+        points(context, &tiles)
     }
 
     /// Every open tile that 4-way steps reach, nearest first.

@@ -66,7 +66,7 @@ impl World {
         if !self.is_alive(entity) {
             return format!("`{name}.of` has no entity to look at: {}", self.why_not_alive(entity));
         }
-        let kind = self.kind(entity).map(|kind| format!(" (a `{}`)", self.shape.ir[kind].name));
+        let kind = self.kind(entity).map(|kind| format!(" (`{}`)", self.shape.ir[kind].name));
         format!("entity {entity}{} has no `{name}`", kind.unwrap_or_default())
     }
 
