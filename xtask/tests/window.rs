@@ -31,8 +31,8 @@ handler Keys {
 handler Draw phase Render { Screen.size(300, 180); Screen.clear(0x123400 + presses) }
 "#;
 
-/// The game is shown at four times its size, beside the panel, and the window fills the screen.
-const SCREEN: &str = "1600x743x24";
+/// The game is shown at three times its size, beside the panel, and the window fills the screen.
+const SCREEN: &str = "1300x563x24";
 const ERROR_COLOR: u32 = 0x2b1810;
 
 struct Desk {
@@ -54,7 +54,7 @@ impl Desk {
         let play = play.env("DISPLAY", &display).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
         let desk = Self { sandbox, display, processes: [play, xvfb] };
         desk.shows(0x123400, true);
-        desk.act("mousemove 402 202");
+        desk.act("mousemove 301 151");
         desk
     }
 

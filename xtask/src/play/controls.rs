@@ -55,7 +55,7 @@ const KEYS: [(&str, &str); 9] = [
 ];
 
 /// The game's picture starts as the largest whole multiple of its size that fits in this.
-const ROOM: [u32; 2] = [1200, 720];
+const ROOM: [u32; 2] = [1000, 720];
 const CONTROL: i32 = 261;
 const MESSAGE_TICKS: u32 = 300;
 /// Window pixels within which a click picks a body.

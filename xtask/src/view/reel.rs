@@ -189,7 +189,7 @@ fn set_group<T: serde::Serialize>(
 }
 
 /// The kind, colour and numbers of each shape, by the name of its layer's track.
-fn layers(figure: &Figure) -> BTreeMap<String, Vec<(&'static str, String, Vec<i32>)>> {
+fn layers(figure: &Figure) -> BTreeMap<String, Vec<impl serde::Serialize>> {
     let mut layers = BTreeMap::<_, Vec<_>>::new();
     for (layer, color, shape) in &figure.shapes {
         let (kind, numbers) = match *shape {
