@@ -103,9 +103,15 @@ impl Region {
 
 /// The positions of the set bits of a bitset, ascending.
 pub fn set_bits(words: &[u64]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(block, &word)| {
-        let rest = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
-        rest.take_while(|&word| word != 0).map(move |word| block * 64 + word.trailing_zeros() as usize)
+    // Valgrind takes optimised `flat_map` code for a read of uninitialised memory.
+    let (mut next, mut rest) = (0, 0u64);
+    std::iter::from_fn(move || {
+        while rest == 0 {
+            (next, rest) = (next + 1, *words.get(next)?);
+        }
+        let bit = rest.trailing_zeros() as usize;
+        rest &= rest - 1;
+        Some((next - 1) * 64 + bit)
     })
 }
 

@@ -94,3 +94,18 @@ fn bytes_that_are_not_text() {
     game.x(&["run", "game.ludic"]).exits(1).warns("line 2 is not UTF-8");
     game.x(&["test"]).exits(1).says("line 2 is not UTF-8");
 }
+
+#[test]
+fn a_function_may_join_more_text_than_its_stack_frame_could_hold() {
+    let line = format!("total += len(`{}`)\n", "{n}".repeat(100));
+    run(&format!("entry {{\nlet n = Time.frame()\nvar total = 0\n{}print(total)\n}}", line.repeat(300)))
+        .exits(0)
+        .ends("30000");
+}
+
+#[test]
+fn a_long_chain_of_distinct_functions_is_not_recursion() {
+    let link = |n| format!("function f{n}() -> int {{ return f{}() + 1 }}\n", n + 1);
+    let chain: String = (0..2_000).map(link).collect();
+    run(&(chain + "function f2000() -> int { return 0 }\nentry { print(f0()) }")).exits(0).ends("2000");
+}

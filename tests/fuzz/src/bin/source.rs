@@ -31,9 +31,10 @@ fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: u32| {
     size
 });
 
-/// Programs that import nothing, since a package takes far longer to check than what is mutated.
+/// Quick programs: a package takes far longer to check than what is mutated, and a limit takes long to reach.
 fn seeds() -> impl Iterator<Item = Vec<u8>> {
-    let sources = files(&["ludic"]).into_iter().filter(|path| !path.iter().any(|part| part == "stdlib"));
+    let sources =
+        files(&["ludic"]).into_iter().filter(|path| !path.iter().any(|part| part == "stdlib" || part == "limits"));
     sources.map(read).filter(|text| !String::from_utf8_lossy(text).contains("import \""))
 }
 
