@@ -11,7 +11,7 @@ mod sources;
 mod suggest;
 
 pub use check::annotation_examples;
-pub use load::{Files, PRELUDE, Trees, join_path};
+pub use load::{Files, PRELUDE, Trees, entry_file, join_path};
 pub use ludic_syntax::{self as syntax, Diagnostic, FileId, Span};
 pub use render::render;
 pub use sources::{Location, Origin, SourceFile, Sources};

@@ -10,8 +10,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{env, fs, iter};
 
-use ludic_compiler::Files;
 use ludic_compiler::syntax::MAX_SOURCE_BYTES;
+use ludic_compiler::{Files, entry_file};
 
 /// A game on disk. Its packages are looked for in the folders that `LUDIC_PACKAGES` names, then among those that
 /// `x add` installed for the game, then among the standard ones.
@@ -106,7 +106,8 @@ impl Files for Folder {
     }
 
     fn packages(&self) -> Vec<String> {
-        with_standard_packages(self.packages.keys().map(String::as_str))
+        let importable = self.packages.iter().filter(|(name, folder)| folder.join(entry_file(name)).is_file());
+        with_standard_packages(importable.map(|(name, _)| name.as_str()))
     }
 
     fn display(&self, path: &str) -> String {

@@ -42,7 +42,8 @@ impl<'a> Checker<'a> {
         match (&placed.item.kind, placed.symbol) {
             (ItemKind::Property { name, fields }, Some(Symbol::Property(id))) => {
                 let mut property = plain(name, Kind::Property);
-                let required = self.names_given_to(&placed.item.annotations, "Requires");
+                let mut required = self.names_given_to(&placed.item.annotations, "Requires");
+                required.retain(|name| self.find_in("", &name.text, |_| true).is_some_and(|found| found.public));
                 if !required.is_empty() {
                     let brings = listed(required.iter().map(|name| name.text.as_str()));
                     property.doc = format!("{}\nIt requires {brings}.", property.doc).trim_start().to_owned();

@@ -99,6 +99,7 @@ impl Loader<'_> {
     }
 }
 
-fn entry_file(package: &str) -> String {
+/// The file that importing a package opens.
+pub fn entry_file(package: &str) -> String {
     format!("{}.ludic", package.rsplit('.').next().unwrap_or(package))
 }

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use files::{Files, join_path, split_path};
+pub use imports::entry_file;
 pub use survey::suggest_imports;
 pub use trees::Trees;
 

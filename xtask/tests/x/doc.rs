@@ -1,6 +1,6 @@
 //! `x doc`
 
-use crate::support::{Sandbox, repository};
+use crate::support::{Run, Sandbox, command, repository};
 
 #[test]
 fn the_library_page_is_up_to_date() {
@@ -45,4 +45,22 @@ fn a_name_is_looked_up() {
 #[test]
 fn a_game_with_errors_is_reported() {
     Sandbox::game("function f() -> Vectr { }").x(&["doc", "game.ludic"]).exits(1).warns("Vectr");
+}
+
+#[test]
+fn a_folder_without_an_entry_file_is_no_package() {
+    let sandbox = Sandbox::new(&[("shelf/src/main.rs", ""), ("shelf/my.kit/kit.ludic", "export const GEARS = 3")]);
+    Run::of(command(&sandbox.path(""), &["doc", "GEARS"]).env("LUDIC_PACKAGES", "shelf")).exits(0).says("GEARS: int");
+}
+
+#[test]
+fn internal_requirements_are_left_out() {
+    let package = "internal property Cog { }\nproperty Axle { }
+        @Requires(Axle, Cog) property Cart { }\n@Requires(Cog) property Clock { }";
+    let sandbox = Sandbox::new(&[
+        ("package.ludic", "package \"game\"\nversion \"1.0.0\"\n"),
+        (".packages/kit/kit.ludic", package),
+    ]);
+    let page = sandbox.x(&["doc", "kit"]).exits(0).says("It requires `Axle`.").stdout;
+    assert!(!page.contains("Cog") && page.matches("requires").count() == 1, "{page}");
 }
