@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
             ItemKind::Binding(binding) => {
                 let global =
                     (binding.kind != BindingKind::Const).then(|| self.unique_name(scope, &binding.name.text, public));
-                (&binding.name, Symbol::Value(self.declare_value(binding, global, placed.order)))
+                (&binding.name, Symbol::Value(self.declare_value(binding, global, public, placed.order)))
             }
             ItemKind::Function(function) => (&function.name, self.declare_named_function(placed, function)),
             ItemKind::Error(Some(name)) => (name, Symbol::Broken),

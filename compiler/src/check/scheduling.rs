@@ -93,7 +93,7 @@ impl<'a> Checker<'a> {
             let Handler { name, scope, .. } = self.handlers[index];
             let package = if scope.unit == UnitId::GAME { "" } else { &self.loaded.units[scope.unit.0].name };
             let unique = format!("disable {}", super::names::qualified(package, &name.text));
-            self.program.globals.push(Global { name: unique, span: name.span, ty: Type::Bool });
+            self.program.globals.push(Global { name: unique, span: name.span, internal: false, ty: Type::Bool });
             GlobalId(self.program.globals.len() - 1)
         });
         self.handlers[index].disabled = Some(global);

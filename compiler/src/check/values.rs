@@ -25,9 +25,15 @@ pub struct EnumDecl<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn declare_value(&mut self, binding: &'a Binding, global: Option<String>, order: usize) -> usize {
+    pub(super) fn declare_value(
+        &mut self,
+        binding: &'a Binding,
+        global: Option<String>,
+        public: bool,
+        order: usize,
+    ) -> usize {
         let global = global.map(|name| {
-            self.program.globals.push(ir::Global { name, span: binding.name.span, ty: Type::Error });
+            self.program.globals.push(ir::Global { name, span: binding.name.span, internal: !public, ty: Type::Error });
             self.global_values.push(self.values.len());
             GlobalId(self.program.globals.len() - 1)
         });

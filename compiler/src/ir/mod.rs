@@ -144,6 +144,8 @@ pub struct Global {
     /// Unique in the program: a package's private names start with the package's.
     pub name: String,
     pub span: Span,
+    /// Hidden outside its package.
+    pub internal: bool,
     pub ty: Type,
 }
 

@@ -5,24 +5,28 @@ use std::sync::mpsc;
 use ludic::image::Image;
 use rustc_hash::FxHashMap;
 
-use crate::{Difference, Error, Moment, Player, differences};
+use crate::differences::public_then_private;
+use crate::private::Private;
+use crate::{Difference, Error, Moment, Player};
 
 /// A system's name, and a save of the world after it. Saves are many times smaller than images.
 type Stage = (String, Vec<u8>);
 
 /// Names a system for each difference, and puts the earliest first, since later ones tend to follow from it.
-pub fn blame(players: [&mut Player; 2], at: Moment, found: &mut [Difference]) -> Result<(), Error> {
+/// Private ones stay after the public.
+pub fn blame(players: [&mut Player; 2], at: Moment, private: &Private, found: &mut [Difference]) -> Result<(), Error> {
     let [left, right] = players.map(|player| stages(player, at));
     let (left, right) = (left?, right?);
     let mut writers: FxHashMap<(Option<i32>, String), (usize, &str)> = FxHashMap::default();
     for (turn, (name, [a, b])) in aligned(&left, &right).into_iter().enumerate() {
-        let now = differences(&Image::from_save(a)?, &Image::from_save(b)?).into_iter().map(|it| (it.entity, it.place));
+        let now = public_then_private([&Image::from_save(a)?, &Image::from_save(b)?], private);
+        let now = now.into_iter().map(|it| (it.entity, it.place));
         // A difference that comes and goes, as when two systems swap places, belongs to whatever brings it back.
         writers = now.map(|key| (key.clone(), writers.get(&key).copied().unwrap_or((turn, name)))).collect();
     }
     let writer = |difference: &Difference| writers.get(&(difference.entity, difference.place.clone())).copied();
     found.iter_mut().for_each(|difference| difference.system = writer(difference).map(|it| it.1.to_owned()));
-    found.sort_by_cached_key(|difference| writer(difference).map(|it| it.0));
+    found.sort_by_cached_key(|difference| (difference.is_private, writer(difference).map(|it| it.0)));
     Ok(())
 }
 

@@ -5,7 +5,9 @@ use std::ops::Range;
 use ludic::{Ending, Options, Program, Run, RuntimeError, Settings};
 
 use crate::blame::blame;
-use crate::{Difference, Error, Moment, Played, Player, Replay, differences};
+use crate::differences::public_then_private;
+use crate::private::Private;
+use crate::{Difference, Error, Moment, Played, Player, Replay};
 
 #[derive(Debug, Clone, Default)]
 pub struct Comparison {
@@ -15,6 +17,8 @@ pub struct Comparison {
     pub inputs: Option<Parting>,
     /// Where the games first differ.
     pub parting: Option<Parting>,
+    /// Where packages' private state first differs, if that is before the games do. It is no difference in behaviour.
+    pub private: Option<Moment>,
     /// Set when the recorded source no longer plays, so that only keyframes could be compared.
     pub only_keyframes: bool,
 }
@@ -22,7 +26,7 @@ pub struct Comparison {
 #[derive(Debug, Clone)]
 pub struct Parting {
     pub at: Moment,
-    /// Those written earliest in the frame come first.
+    /// Public ones come first, and among them those written earliest in the frame.
     pub differences: Vec<Difference>,
     /// The runtime error of a side that has one.
     pub error: Option<RuntimeError>,
@@ -61,18 +65,23 @@ pub fn compare(left: &mut Player, right: &mut Player) -> Result<Comparison, Erro
         }
         let mut found = unequal_endings(&a.ending, &b.ending);
         let error = b.error.or(a.error);
+        let programs = [&*left, &*right].map(|player| player.sim().program().clone());
+        let mut private = Private::default();
         if error.is_none() {
-            found.extend(differences(&left.sim().image(), &right.sim().image()));
+            let images = [&left.sim().image(), &right.sim().image()];
+            private = Private::between(images, programs.each_ref());
+            found.extend(public_then_private(images, &private));
         }
-        let only_input = found.iter().all(|difference| difference.is_input);
-        if only_input {
+        if found.iter().all(|difference| difference.is_input || difference.is_private) {
+            comparison.private = comparison.private.or(found.iter().any(|it| it.is_private).then_some(a.at));
+            found.retain(|difference| difference.is_input);
             let parting = Parting { at: a.at, differences: found, error };
             comparison.inputs = comparison.inputs.or(Some(parting).filter(|it| !it.differences.is_empty()));
             continue;
         }
         found.retain(|difference| !difference.is_input || comparison.inputs.is_none());
         if error.is_none() && a.step.run != Run::Entry && b.step.run != Run::Entry {
-            blame([left, right], a.at, &mut found)?;
+            blame([left, right], a.at, &private, &mut found)?;
         }
         comparison.parting = Some(Parting { at: a.at, differences: found, error });
         break;
@@ -96,7 +105,12 @@ pub fn check_program(replay: &Replay, program: &Program, options: &Options) -> R
     comparison.parting = first_played(&mut today, |player, played| {
         let mut found = unequal_endings(&played.step.ending, &played.ending);
         if let (Some(keyframe), None) = (&played.keyframe, &played.error) {
-            found.extend(differences(&player.keyframe_image(keyframe)?, &player.sim().image()));
+            let images = [&player.keyframe_image(keyframe)?, &player.sim().image()];
+            found.extend(public_then_private(images, &Private::between(images, [program; 2])));
+        }
+        if !found.is_empty() && found.iter().all(|difference| difference.is_private) {
+            comparison.private.get_or_insert(played.at);
+            return Ok(None);
         }
         Ok((!found.is_empty()).then_some(Parting { at: played.at, differences: found, error: played.error }))
     })?;

@@ -5,7 +5,10 @@
 
 use std::collections::VecDeque;
 
-use ludic::image::{Base, Column, Image, Property, Type, index};
+use ludic::image::{Base, Column, Image, Object, Property, Type, index};
+use rustc_hash::FxHashMap;
+
+use crate::private::{Private, is_random_state};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Difference {
@@ -19,39 +22,43 @@ pub struct Difference {
     pub system: Option<String>,
     /// Whether it is a key, a pointer, or the seed and its random state: a cause from outside, not yet an effect.
     pub is_input: bool,
+    /// Whether it is a package's own bookkeeping. Only runs of different source tell that apart.
+    pub is_private: bool,
 }
 
-/// Globals first, then entities by slot, then the map and input.
+/// Globals first, then entities by slot, then the map and input. Private state counts like any other.
 pub fn differences(left: &Image, right: &Image) -> Vec<Difference> {
-    let images = [left, right];
+    public_then_private([left, right], &Private::default())
+}
+
+/// Public places are walked first, so that an object is private only when none of them reaches it.
+pub(crate) fn public_then_private(images: [&Image; 2], private: &Private) -> Vec<Difference> {
     let partners = images.map(|image| vec![None; image.objects.len()]);
-    let mut walk = Walk { images, found: Vec::new(), partners, waiting: VecDeque::new(), slot: None };
+    let (found, waiting, put_off) = Default::default();
+    let mut walk = Walk { images, private, in_private: false, found, partners, waiting, put_off, slot: None };
     walk.note_if_unequal("the frame number", images.map(|image| image.frame.to_string()));
-    for columns in paired(images.map(|image| &image.globals[..]), |global| &global.name) {
-        walk.row(columns, columns.map(|column| &column.rows[..]), &|| columns[0].name.clone());
-        walk.objects();
-    }
+    walk.globals();
     for models in paired(images.map(|image| &image.models[..]), |model| &model.name) {
         walk.note_if_unequal(&format!("model {}", models[0].name), models.map(|model| switch(model.paused)));
     }
     let first_of_entities = walk.found.len();
     walk.entities();
-    paired(images.map(|image| &image.properties[..]), |it| &it.name).for_each(|both| walk.property(both));
-    walk.found[first_of_entities..].sort_by_key(|it| it.entity.map_or(usize::MAX, |it| ludic::Entity(it).slot()));
-    walk.slot = None;
+    walk.properties(first_of_entities);
     walk.map();
     let first_of_input = walk.found.len();
     walk.input();
     walk.found[first_of_input..].iter_mut().for_each(|difference| difference.is_input = true);
-    if left.seed != right.seed {
-        walk.found.iter_mut().for_each(|it| it.is_input |= it.entity.is_none() && it.place.starts_with("Random."));
+    if images[0].seed != images[1].seed {
+        walk.found.iter_mut().for_each(|it| it.is_input |= it.entity.is_none() && is_random_state(&it.place));
     }
+    walk.private_state();
     walk.found
 }
 
 impl Difference {
     pub(crate) fn of(place: &str, values: [String; 2]) -> Self {
-        Self { entity: None, model: None, place: place.to_owned(), values, system: None, is_input: false }
+        let place = place.to_owned();
+        Self { entity: None, model: None, place, values, system: None, is_input: false, is_private: false }
     }
 
     /// `entity 7 (Grunt) Stats.hp`
@@ -68,18 +75,58 @@ type Place<'p> = &'p dyn Fn() -> String;
 
 struct Walk<'i> {
     images: [&'i Image; 2],
+    private: &'i Private<'i>,
+    /// Whether the public state is done, and the private is being walked.
+    in_private: bool,
     found: Vec<Difference>,
     /// For each side's objects, the other side's that it has been paired with. So each is compared once.
     partners: [Vec<Option<usize>>; 2],
     waiting: VecDeque<([usize; 2], String)>,
+    put_off: Vec<PrivateField<'i>>,
     /// The entity being compared, by slot.
     slot: Option<usize>,
+}
+
+/// A private field of a record that a public place reaches.
+struct PrivateField<'i> {
+    slot: Option<usize>,
+    columns: [&'i Column; 2],
+    rows: [&'i [u8]; 2],
+    place: String,
 }
 
 /// The middle of a longer place, as down a linked list, is left out.
 const LONGEST_PLACE: usize = 120;
 
 impl Walk<'_> {
+    fn private_state(&mut self) {
+        self.in_private = true;
+        self.globals();
+        let first_of_entities = self.found.len();
+        for PrivateField { slot, columns, rows, place } in std::mem::take(&mut self.put_off) {
+            self.slot = slot;
+            self.row(columns, rows, &|| place.clone());
+            self.objects();
+        }
+        self.properties(first_of_entities);
+    }
+
+    fn globals(&mut self) {
+        for columns in paired(self.images.map(|image| &image.globals[..]), |global| &global.name) {
+            if self.private.has_global(&columns[0].name) == self.in_private {
+                self.row(columns, columns.map(|column| &column.rows[..]), &|| columns[0].name.clone());
+                self.objects();
+            }
+        }
+    }
+
+    /// Then sorts by entity what has been found from `first` on.
+    fn properties(&mut self, first: usize) {
+        paired(self.images.map(|image| &image.properties[..]), |it| &it.name).for_each(|both| self.property(both));
+        self.found[first..].sort_by_key(|it| it.entity.map_or(usize::MAX, |it| ludic::Entity(it).slot()));
+        self.slot = None;
+    }
+
     fn entities(&mut self) {
         let (images, before) = (self.images, self.found.len());
         for slot in 0..images[0].slots.len().max(images[1].slots.len()) {
@@ -108,25 +155,33 @@ impl Walk<'_> {
 
     fn property(&mut self, both: [&Property; 2]) {
         let ([left, right], name) = (both, &both[0].name);
+        let is_private = self.private.has_property(name);
+        let mut fields: Vec<_> = paired(both.map(|it| &it.fields[..]), |field| &field.name).collect();
+        fields.retain(|[field, _]| (is_private || self.private.has_field(name, &field.name)) == self.in_private);
+        if left.slots == right.slots {
+            fields.retain(|[left, right]| !(left.ty.is_literal() && left == right));
+        }
+        let presence_counts = is_private == self.in_private;
+        if fields.is_empty() && !presence_counts {
+            return;
+        }
         let same_entity = |slot: &u32| {
             let [left, right] = self.images.map(|image| image.slots.get(*slot as usize));
             left.zip(right).is_some_and(|(a, b)| a.alive && b.alive && a.generation == b.generation)
         };
         let only_right = right.slots.iter().filter(|&&slot| left.row_of(slot as usize).is_none());
         let slots: Vec<_> = left.slots.iter().chain(only_right).copied().filter(same_entity).collect();
-        let mut fields: Vec<_> = paired(both.map(|it| &it.fields[..]), |field| &field.name).collect();
-        if left.slots == right.slots {
-            fields.retain(|[left, right]| !(left.ty.is_literal() && left == right));
-        }
         for slot in slots {
             self.slot = Some(slot as usize);
             let rows = both.map(|property| property.row_of(slot as usize));
             let [Some(left_row), Some(right_row)] = rows else {
-                self.note(name.clone(), rows.map(|row| if row.is_some() { "attached" } else { "absent" }.into()));
+                if presence_counts {
+                    self.note(name.clone(), rows.map(|row| if row.is_some() { "attached" } else { "absent" }.into()));
+                }
                 continue;
             };
             let paused = both.map(|property| property.paused.binary_search(&slot).is_ok());
-            if paused[0] != paused[1] {
+            if presence_counts && paused[0] != paused[1] {
                 self.note(name.clone(), paused.map(switch));
             }
             for &[left, right] in &fields {
@@ -198,11 +253,43 @@ impl Walk<'_> {
                 self.elements([left, right], objects.map(|object| &object.bytes[..]), &|| place.clone());
                 continue;
             }
+            if self.dict(objects, &place) {
+                continue;
+            }
+            let record = objects[0].ty.record().map_or("", |property| &images[0].properties[property].name);
             let fields: [Vec<_>; 2] = [0, 1].map(|side| images[side].fields(objects[side]).collect());
             for [left, right] in paired([&fields[0], &fields[1]], |field| &field.0.name) {
-                self.row([left.0, right.0], [left.1, right.1], &|| format!("{place}.{}", left.0.name));
+                let (columns, rows) = ([left.0, right.0], [left.1, right.1]);
+                let place = || format!("{place}.{}", left.0.name);
+                if !self.in_private && self.private.has_field(record, &left.0.name) {
+                    self.put_off.push(PrivateField { slot: self.slot, columns, rows, place: place() });
+                } else {
+                    self.row(columns, rows, &place);
+                }
             }
         }
+    }
+
+    /// Whether they are two `Dict`s whose entries differ, which says all that their fields could.
+    fn dict(&mut self, objects: [&Object; 2], place: &str) -> bool {
+        let (images, before) = (self.images, self.found.len());
+        let entries = [0, 1].map(|side| images[side].entries(objects[side]).map(Vec::from_iter));
+        let [Some(left), Some(right)] = entries else { return false };
+        let Some(first) = (0..left.len().max(right.len())).find(|&at| left.get(at) != right.get(at)) else {
+            return false;
+        };
+        let tables = [&left, &right].map(|entries| entries.iter().copied().collect::<FxHashMap<_, _>>());
+        for (key, _) in left.iter().chain(right.iter().filter(|(key, _)| !tables[0].contains_key(key))) {
+            let values = tables.each_ref().map(|table| table.get(key));
+            if values[0] != values[1] {
+                self.note(format!("{place}[{key:?}]"), values.map(|it| it.map_or("absent".into(), i32::to_string)));
+            }
+        }
+        if self.found.len() == before {
+            let keys = [left, right].map(|it| it.get(first).map_or("absent".into(), |(key, _)| format!("{key:?}")));
+            self.note(format!("Dict.keys({place})[{first}]"), keys);
+        }
+        true
     }
 
     fn map(&mut self) {
@@ -249,7 +336,8 @@ impl Walk<'_> {
     fn note(&mut self, place: String, values: [String; 2]) {
         let (image, slot) = (self.images[0], self.slot);
         let (entity, model) = (slot.map(|it| image.entity(it).0), slot.and_then(|it| image.model_name(it)));
-        self.found.push(Difference { entity, model: model.map(String::from), place, ..Difference::of("", values) });
+        let (model, is_private) = (model.map(String::from), self.in_private);
+        self.found.push(Difference { entity, model, place, is_private, ..Difference::of("", values) });
     }
 }
 

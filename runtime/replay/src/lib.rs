@@ -26,6 +26,7 @@ mod differences;
 mod error;
 mod file;
 mod player;
+mod private;
 mod recorder;
 mod synctest;
 

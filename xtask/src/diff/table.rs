@@ -27,7 +27,12 @@ impl Listing {
         let writer = if shown.iter().any(|it| it.system.is_some()) { "written by" } else { "" };
         let row = |it: &Difference| {
             let [left, right] = it.values.clone();
-            [it.subject(), left, right, it.system.clone().unwrap_or_default()]
+            [
+                it.subject() + if it.is_private { " (private)" } else { "" },
+                left,
+                right,
+                it.system.clone().unwrap_or_default(),
+            ]
         };
         let heading = ["", names[0], names[1], writer].map(String::from);
         let mut lines = aligned(std::iter::once(heading).chain(shown.iter().map(row)).collect());
@@ -40,8 +45,8 @@ impl Listing {
 }
 
 pub fn difference_json(difference: &Difference) -> Value {
-    let Difference { entity, model, place, values: [a, b], system, .. } = difference;
-    json!({ "entity": entity, "model": model, "place": place, "a": a, "b": b, "system": system })
+    let Difference { entity, model, place, values: [a, b], system, is_private, .. } = difference;
+    json!({ "entity": entity, "model": model, "place": place, "a": a, "b": b, "system": system, "private": is_private })
 }
 
 fn summary(differences: &[Difference]) -> Vec<String> {

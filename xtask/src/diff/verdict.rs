@@ -27,7 +27,7 @@ impl Verdict<'_> {
     }
 
     pub fn text(&self, listing: &Listing, color: bool) -> String {
-        let Comparison { frames, inputs, parting, only_keyframes } = &self.comparison;
+        let Comparison { frames, inputs, parting, private, only_keyframes } = &self.comparison;
         let names = self.names.map(|name| name.display().to_string());
         let table = |parting: &Parting| listing.table(&parting.differences, [&names[0], &names[1]]);
         let mut lines = Vec::new();
@@ -46,6 +46,9 @@ impl Verdict<'_> {
         } else if frames[0] != frames[1] {
             let [left, right] = [0, 1].map(|side| format!("{} holds {}", names[side], extent(&frames[side])));
             lines.push(format!("The games do not differ in any frame that both hold, but {left} and {right}."));
+        } else if let Some(at) = private {
+            let frames = count(frames[0].len(), "frame");
+            lines.push(format!("They behave alike in {frames}: only packages' private state differs, first {at}."));
         } else if inputs.is_some() {
             lines.push("Nothing else differs.".into());
         } else if frames[0].is_empty() {
@@ -57,7 +60,7 @@ impl Verdict<'_> {
     }
 
     fn json(&self) -> Value {
-        let Comparison { frames, inputs, parting, only_keyframes } = &self.comparison;
+        let Comparison { frames, inputs, parting, private, only_keyframes } = &self.comparison;
         let listed = |parting: &Parting| parting.differences.iter().map(difference_json).collect::<Vec<_>>();
         json!({
             "same": self.comparison.is_same(),
@@ -65,6 +68,7 @@ impl Verdict<'_> {
             "differences": parting.as_ref().map_or(Vec::new(), listed),
             "input": inputs.as_ref().map(|inputs| json!({ "frame": inputs.at.frame(), "differences": listed(inputs) })),
             "frames": { "a": [frames[0].start, frames[0].end], "b": [frames[1].start, frames[1].end] },
+            "private_frame": private.map(|at| at.frame()),
             "only_keyframes": only_keyframes,
             "errors": parting.iter().flat_map(|parting| &parting.error).map(json::runtime_error).collect::<Vec<_>>(),
         })

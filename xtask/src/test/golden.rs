@@ -25,16 +25,20 @@ impl Golden {
     }
 
     pub fn run(&self, program: &Program, args: &Args) -> Outcome {
-        let faults = self.check(program, args).err().map(|fault| format!("{fault:#}")).into_iter().collect();
-        let name = args.bless.then(|| "recorded again".into());
+        let (note, faults) = match self.check(program, args) {
+            Ok(note) => (note, Vec::new()),
+            Err(fault) => (None, vec![format!("{fault:#}")]),
+        };
+        let name = args.bless.then_some("recorded again").or(note).map(String::from);
         Outcome { file: self.replay.display().to_string(), name, faults, ..Outcome::default() }
     }
 
-    fn check(&self, program: &Program, args: &Args) -> Result<()> {
+    /// A pass may come with a note.
+    fn check(&self, program: &Program, args: &Args) -> Result<Option<&'static str>> {
         let replay = replay::read(&self.replay)?;
         let options = args.options(replay.seed());
         if args.bless {
-            return disk::replace_file(&self.replay, rerecord(&replay, program, options)?);
+            return disk::replace_file(&self.replay, rerecord(&replay, program, options)?).map(|()| None);
         }
         ensure!(!replay.is_cut_short(), "It was cut short. Record it again, or keep what is there with `--bless`.");
         let comparison = check_program(&replay, program, &options)?;
@@ -44,6 +48,6 @@ impl Golden {
             "{}\nIf the change is meant, `x test --bless` records it.",
             verdict.text(&Listing::default(), args.color()).replace("`--all`", "`x replay --program --all`")
         );
-        Ok(())
+        Ok(verdict.comparison.private.map(|_| "behaves alike; only packages' private state differs"))
     }
 }

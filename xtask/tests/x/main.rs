@@ -11,6 +11,7 @@ mod manners;
 mod new;
 mod packages;
 mod pictures;
+mod private_state;
 mod replays;
 mod run;
 mod samples;

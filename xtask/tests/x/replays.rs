@@ -176,7 +176,8 @@ fn diff_names_the_frame_entity_field_and_system() {
   entity 3 (Man) Walker.hp  8            5         Hurt\n";
     assert_eq!(x(&sandbox, "diff game.replay b.replay").exits(1).stdout, expected);
     let report = x(&sandbox, "replay game.replay --program changed.ludic --json").exits(1).json();
-    let expected = r#"[{"entity":3,"model":"Man","place":"Walker.hp","a":"8","b":"5","system":"Hurt"}]"#;
+    let expected =
+        r#"[{"entity":3,"model":"Man","place":"Walker.hp","a":"8","b":"5","system":"Hurt","private":false}]"#;
     assert_eq!((report["frame"].as_i64(), report["differences"].to_string()), (Some(40), expected.to_owned()));
 }
 

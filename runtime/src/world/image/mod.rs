@@ -183,6 +183,22 @@ impl Image {
         let fields = record.ty.record().into_iter().flat_map(|property| &self.properties[property].fields);
         fields.map(move |field| (field, rest.split_off(..field.size()).expect("a record holds all its fields")))
     }
+
+    /// The keys and values of a record that is a `Dict`, oldest first.
+    pub fn entries<'i>(&'i self, record: &'i Object) -> Option<impl Iterator<Item = (&'i str, i32)>> {
+        if !self.properties[record.ty.record()?].is_dict() {
+            return None;
+        }
+        let list = |name: &str, base| {
+            let ty = Type { lists: 1, base };
+            let (_, row) = self.fields(record).find(|(it, _)| it.name == name && it.ty == ty && it.array.is_none())?;
+            Some(&self.objects[index(row)?].bytes)
+        };
+        let keys = list("names", Base::String)?.chunks(4).map(|key| self.text(key));
+        let values = list("values", Base::Int)?.chunks(4).map(|value| super::word(value) as i32);
+        let entries = keys.zip(values).zip(list("removed", Base::Bool)?);
+        Some(entries.filter(|(_, removed)| **removed == 0).map(|(entry, _)| entry))
+    }
 }
 
 impl Enum {
@@ -192,6 +208,11 @@ impl Enum {
 }
 
 impl Property {
+    /// The prelude's takes a prefix when a game has a `Dict` of its own.
+    fn is_dict(&self) -> bool {
+        matches!(self.name.as_str(), "Dict" | "ludic.prelude.Dict")
+    }
+
     /// Which row a slot has in this property's columns.
     pub fn row_of(&self, slot: usize) -> Option<usize> {
         self.slots.binary_search(&(slot as u32)).ok()

@@ -72,6 +72,11 @@ impl Image {
             return self.write_list(out, element, &object.bytes);
         }
         out.push_str(&self.type_name(object.ty));
+        if let Some(entries) = self.entries(object) {
+            return write_all(out, [" { ", " }"], entries, |out, (key, value)| {
+                let _ = write!(out, "{key:?}: {value}");
+            });
+        }
         write_all(out, [" { ", " }"], self.fields(object), |out, (field, row)| {
             let _ = write!(out, "{}: ", field.name);
             self.write_row(out, field, row);
