@@ -47,10 +47,7 @@ impl<'a> Checker<'a> {
             |at| refused("it is declared with `let`").related(at, "declared here").help("declare it with `var`");
         let error = match target.kind {
             ExprKind::Read(Place::Local(local)) => match self.body.access[local.0] {
-                Access::Assignable => {
-                    self.body.locals[local.0].reassigned = true;
-                    return Some(Place::Local(local));
-                }
+                Access::Assignable => return Some(Place::Local(local)),
                 Access::Let(declared) => declared_with_let(declared),
                 Access::LoopVariable => refused("the loop sets it").help("copy it into a `var`, or use `while`"),
                 Access::EventField => refused("an event's fields are read-only").help("copy it into a `var`"),

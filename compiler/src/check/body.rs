@@ -83,7 +83,7 @@ impl<'a> Body<'a> {
     }
 
     pub fn local(&mut self, name: &str, ty: Type) -> LocalId {
-        self.locals.push(Local { name: name.to_owned(), ty, reassigned: false });
+        self.locals.push(Local { name: name.to_owned(), ty });
         self.access.push(Access::Assignable);
         LocalId(self.locals.len() - 1)
     }
@@ -92,8 +92,7 @@ impl<'a> Body<'a> {
         Expr::read(Place::Local(local), self.locals[local.0].ty.clone(), span)
     }
 
-    pub fn assign(&mut self, local: LocalId, value: Expr) -> Stmt {
-        self.locals[local.0].reassigned = true;
+    pub fn assign(&self, local: LocalId, value: Expr) -> Stmt {
         let span = value.span;
         Stmt::Assign(Place::Local(local), value, span)
     }
@@ -161,7 +160,7 @@ impl<'a> Checker<'a> {
         params: impl IntoIterator<Item = (&'n str, Type)>,
         result: Type,
     ) -> FunctionId {
-        let local = |(name, ty): (&str, Type)| Local { name: name.to_owned(), ty, reassigned: false };
+        let local = |(name, ty): (&str, Type)| Local { name: name.to_owned(), ty };
         let locals: Vec<_> = params.into_iter().map(local).collect();
         let params = locals.len();
         self.program.functions.push(Function { name, span, role, locals, params, result, ..Function::default() });

@@ -134,7 +134,7 @@ impl<'a> Checker<'a> {
 
     /// Makes the event's fields the parameters of `function`.
     fn take_fields(&mut self, function: FunctionId, event: EventId) {
-        let local = |field: &Param| Local { name: field.name.text.clone(), ty: field.ty.clone(), reassigned: false };
+        let local = |field: &Param| Local { name: field.name.text.clone(), ty: field.ty.clone() };
         self.program[function].locals = self.event_fields(event).iter().map(local).collect();
         self.program[function].params = self.program[function].locals.len();
     }

@@ -207,8 +207,6 @@ pub enum Role {
 pub struct Local {
     pub name: String,
     pub ty: Type,
-    /// Whether anything assigns it after its `Let`.
-    pub reassigned: bool,
 }
 
 /// What is known about a query loop apart from its code.
