@@ -93,6 +93,12 @@ impl Crowd {
         })
     }
 
+    /// Writes what [`Self::nearest`] gives for each search, in the same order.
+    pub fn nearest_each(&self, searches: &[Search], map: &TileMap, found: &mut [Option<u32>]) {
+        assert_eq!(searches.len(), found.len(), "each search has one answer");
+        searches.iter().zip(found).for_each(|(search, found)| *found = self.nearest(search, map));
+    }
+
     /// Appends the slots of the members within `radius`, ascending.
     pub fn within(&self, at: [i32; 2], radius: i32, out: &mut Vec<u32>) {
         let (Ok(radius), from) = (u32::try_from(radius), out.len()) else { return };
