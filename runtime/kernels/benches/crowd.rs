@@ -157,7 +157,7 @@ impl World {
         let [mut a, mut b, mut c, mut d] = std::array::from_fn(|_| self.x.clone());
         let (homes, other) = ([self.x.clone(), self.y.clone()], vec![[1; 64]; OTHER_LINES * self.len]);
         let (mut frames, began, mut rng) = (Vec::new(), Instant::now(), Rng::with_seed(4));
-        while frames.len() < 3 || began.elapsed().as_millis() < 500 {
+        while frames.len() < 6 || began.elapsed().as_millis() < 500 {
             // A quarter of the points move, which keeps the processor from learning every branch.
             let mut fill = |world: &mut Self| {
                 stream(&other);
@@ -169,16 +169,15 @@ impl World {
                 }
             };
             let due: Vec<_> = (frames.len() % SCAN_PERIOD..self.len).step_by(SCAN_PERIOD).collect();
-            let mut times = [0.0; 5];
-            for batched in [true, false] {
-                fill(self);
-                times[0] = timed(|| crowd.build(&self.members(), threads));
-                for (slots, other) in due.chunks(4 * BATCH).zip(other.chunks(4 * BATCH * SCAN_PERIOD)) {
-                    stream(other);
-                    let searches: Vec<_> = slots.iter().map(|&slot| self.search(slot)).collect();
-                    times[2 - usize::from(batched)] += timed(|| self.look(crowd, &searches, batched));
-                }
-            }
+            let (mut times, batched) = ([f64::MAX; 5], (frames.len() / 3).is_multiple_of(2));
+            fill(self);
+            times[0] = timed(|| crowd.build(&self.members(), threads));
+            let spells = due.chunks(4 * BATCH).zip(other.chunks(4 * BATCH * SCAN_PERIOD)).map(|(slots, other)| {
+                stream(other);
+                let searches: Vec<_> = slots.iter().map(|&slot| self.search(slot)).collect();
+                timed(|| self.look(crowd, &searches, batched))
+            });
+            times[if batched { 1 } else { 2 }] = spells.sum();
             fill(self);
             times[3] = timed(|| crowd.sum_pushes(&self.members(), [&mut a, &mut b], threads));
             times[4] = timed(|| crowd.sum_groups(&self.members(), [&mut a, &mut b], [&mut c, &mut d], threads));

@@ -13,6 +13,16 @@ impl Tag {
         Self((slot as u32) << 6 | u32::from(group % 64))
     }
 
+    /// The tags of a block, where each index is its own slot.
+    #[inline(always)]
+    pub fn block(block: usize, groups: &[u8; 64]) -> [Self; 64] {
+        let mut tags = [Self(0); 64];
+        for bit in 0..64 {
+            tags[bit] = Self::new(64 * block + bit, groups[bit]);
+        }
+        tags
+    }
+
     #[inline(always)]
     pub fn slot(self) -> u32 {
         self.0 >> 6
@@ -38,6 +48,13 @@ impl<'a> Columns<'a> {
     pub fn new(present: &'a [u64], x: &'a [i32], y: &'a [i32]) -> Self {
         let len = present.iter().map(|word| word.count_ones() as usize).sum();
         Self { present, x: x.as_chunks().0, y: y.as_chunks().0, len }
+    }
+
+    /// The number, the presence bits, the x and the y of each block that has a point.
+    #[inline(always)]
+    pub fn blocks(self) -> impl Iterator<Item = (usize, u64, &'a [i32; 64], &'a [i32; 64])> {
+        let blocks = self.present.iter().zip(self.x).zip(self.y).enumerate();
+        blocks.map(|(block, ((&present, xs), ys))| (block, present, xs, ys)).filter(|&(_, present, ..)| present != 0)
     }
 
     /// A guess at the distance between neighbours. It takes the median gap in a small sample, so

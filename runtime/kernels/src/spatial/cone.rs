@@ -16,11 +16,15 @@ pub struct Cone {
     normals: [[i16; 2]; 2],
 }
 
-/// With 14 bits of fraction, for two and a quarter turns of half degrees.
-static SINES: [i16; 1620] = table!(|halves| half_degree_sine(halves, 14) as i16);
-
-/// The size of the shortest turn that equals each number of half degrees.
-static TURNS: [u16; 1440] = table!(|halves| 360 - (halves % 720).abs_diff(360) as u16);
+/// Unit vectors with 14 bits of fraction, for two and a half turns of half degrees.
+static DIRECTIONS: [[i16; 2]; 1800] = {
+    let (mut directions, mut halves) = ([[0; 2]; 1800], 0);
+    while halves < 1800 {
+        directions[halves] = [half_degree_sine(halves + 180, 14) as i16, half_degree_sine(halves, 14) as i16];
+        halves += 1;
+    }
+    directions
+};
 
 /// How far a cone reaches along a direction, by 360 plus the half degrees that this lies outside it.
 static REACHES: [u16; 721] = table!(|halves| match halves {
@@ -30,10 +34,6 @@ static REACHES: [u16; 721] = table!(|halves| match halves {
     _ => 2,
 });
 
-fn direction(halves: usize) -> [i16; 2] {
-    [SINES[halves + 180], SINES[halves]]
-}
-
 impl Cone {
     pub const ALL_ROUND: Self = Self { facing: 0, half_width: 360, normals: [[0; 2]; 2] };
 
@@ -42,9 +42,11 @@ impl Cone {
         if fov >= 360 {
             return Self::ALL_ROUND;
         }
-        let (facing, half_width) = (2 * facing.rem_euclid(360) as usize, fov.max(0) as usize);
-        let ([x0, y0], [x1, y1]) = (direction(facing + 720 - half_width), direction(facing + half_width));
-        Self { facing, half_width, normals: [[-y0, x0], [y1, -x1]] }
+        // Whole turns make the facing positive, and its remainder cheaper.
+        let facing = 2 * ((i64::from(facing) + (360 << 23)) as u64 % 360) as usize;
+        let half_width = fov.max(0) as usize;
+        let normals = [DIRECTIONS[facing + 900 - half_width], DIRECTIONS[facing + 540 + half_width]];
+        Self { facing, half_width, normals }
     }
 
     /// Whether the cone at `tip` may reach into `window`. Exact when that is one point.
@@ -58,11 +60,13 @@ impl Cone {
             along(0) + along(1) >= 0
         };
         let (first, second) = (faces(self.normals[0]), faces(self.normals[1]));
-        if self.half_width > 180 {
-            first | second
-        } else {
-            first & second && !self.is_ray() | faces(direction(self.facing))
-        }
+        if self.is_wide() { first | second } else { first & second && !self.is_ray() | faces(DIRECTIONS[self.facing]) }
+    }
+
+    /// Whether a point need only be in one of the half-planes.
+    #[inline(always)]
+    pub fn is_wide(&self) -> bool {
+        self.half_width > 180
     }
 
     /// With no width the half-planes meet in a whole line, whose back half is outside.
@@ -80,14 +84,15 @@ impl Cone {
     {
         let first = pairs.pairwise_dot_product(Lanes::splat(simd, bytemuck::cast(self.normals[0])).bitcast::<Pairs>());
         let second = pairs.pairwise_dot_product(Lanes::splat(simd, bytemuck::cast(self.normals[1])).bitcast::<Pairs>());
-        if self.half_width > 180 { first & second } else { first | second }
+        if self.is_wide() { first & second } else { first | second }
     }
 
     /// A rectangle round the part of the cone within `radius`.
     #[inline(always)]
     pub fn window(&self, tip: Place, radius: u32) -> Window {
         let reach = |axis: usize| {
-            let share = REACHES[usize::from(TURNS[self.facing + 720 - axis]) + 360 - self.half_width];
+            let turn = 360 - self.facing.abs_diff(axis).abs_diff(360);
+            let share = REACHES[turn + 360 - self.half_width];
             ((u64::from(radius) * u64::from(share)) >> 14) as u32
         };
         Window::reaching(tip, [reach(360), reach(540)], [reach(0), reach(180)])

@@ -1,15 +1,17 @@
 //! A scratch set of points that is filled once and then asked many times.
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 
 use super::columns::{Columns, Tag};
 use super::cone::Cone;
 use super::flocks::Flocks;
+use super::glance::Glance;
 use super::nearest::{Best, Rank};
 use super::neighbours::Neighbours;
 use super::points::{Points, tidy};
 use super::pushes::Pushes;
-use super::sight::Sight;
+use super::sift::Sift;
+use super::sight::{self, Sight};
 use super::{SimdLevel, bits, distance2};
 use crate::tiles::{TileMap, Walls};
 
@@ -59,6 +61,9 @@ pub struct Search {
     pub walls: Walls,
 }
 
+/// The searches that go through the stages of a batch together.
+const BATCH: usize = 16;
+
 impl Crowd {
     /// A crowd that runs on one instruction set, rather than the best.
     pub fn with_level(simd: SimdLevel) -> Self {
@@ -78,25 +83,52 @@ impl Crowd {
 
     /// The slot of the member that passes `search` with the least distance, and then the least slot.
     pub fn nearest(&self, search: &Search, map: &TileMap) -> Option<u32> {
-        if search.range < 0 {
+        let (grid, reach) = (&self.points.grid, search.reach(self.max_scale));
+        if grid.len == 0 {
             return None;
         }
         dispatch!(self.simd.level, simd => {
-            let sight = Sight::new(simd, search, map, &self.points.scales);
-            let mut best = Best::new(search.at, sight.reach(self.max_scale), sight);
-            (best.groups, best.cone) = (search.groups, Cone::new(search.facing, search.fov));
-            if let Some((slot, place)) = search.after {
-                best.floor = Rank::new(distance2(search.at, place), slot).next();
+            if reach >> grid.cells.shifts[1] == 0 {
+                let sift = Sift::new(grid.cells, &grid.starts, search.at, reach);
+                if sift.is_whole() && sift.rules_out(simd, grid, search) {
+                    return None;
+                }
             }
-            self.points.nearest(simd, &mut best, |_| false);
-            best.slot
+            sight::prefetch_walls(search, map);
+            self.look(simd, search, map)
         })
     }
 
-    /// Writes what [`Self::nearest`] gives for each search, in the same order.
+    /// Writes what [`Self::nearest`] gives for each search, in the same order. It is quicker, since
+    /// it fetches memory for all of them before it reads any.
     pub fn nearest_each(&self, searches: &[Search], map: &TileMap, found: &mut [Option<u32>]) {
         assert_eq!(searches.len(), found.len(), "each search has one answer");
-        searches.iter().zip(found).for_each(|(search, found)| *found = self.nearest(search, map));
+        found.fill(None);
+        let grid = &self.points.grid;
+        if grid.len == 0 {
+            return;
+        }
+        dispatch!(self.simd.level, simd => {
+                   let (cells, starts, points, max_scale) = (grid.cells, &grid.starts[..], &grid.points[..], self.max_scale);
+                   for (searches, found) in searches.chunks(BATCH).zip(found.chunks_mut(BATCH)) {
+                       let (mut sifts, mut short) = ([Sift::default(); BATCH], 0);
+                       for (nth, search) in searches.iter().enumerate() {
+                           sifts[nth] = Sift::new(cells, starts, search.at, search.reach(max_scale));
+                           sifts[nth].prefetch(points);
+                           short |= u64::from(sifts[nth].is_whole()) << nth;
+                       }
+                       let mut hopeful = !short & ((1 << searches.len()) - 1);
+                       for nth in bits(hopeful) {
+                           sight::prefetch_walls(&searches[nth], map);
+                       }
+                       for nth in bits(short) {
+                           hopeful |= u64::from(!sifts[nth].rules_out(simd, grid, &searches[nth])) << nth;
+                       }
+                       for nth in bits(hopeful) {
+        found[nth] = self.look(simd, &searches[nth], map);
+                       }
+                   }
+               })
     }
 
     /// Appends the slots of the members within `radius`, ascending.
@@ -123,6 +155,22 @@ impl Crowd {
         let flocks = Flocks { carried: members.carried };
         self.neighbours.sum(self.simd.level, members, flocks, [center_x, center_y, mean_x, mean_y], threads);
     }
+
+    #[inline(always)]
+    fn look<S: Simd>(&self, simd: S, search: &Search, map: &TileMap) -> Option<u32> {
+        if search.range < 0 {
+            return None;
+        }
+        let (reach, cone) = (search.reach(self.max_scale), Cone::new(search.facing, search.fov));
+        let glance = Glance::new(simd, &self.points.grid, search.at, reach, cone, search.groups);
+        let mut best = Best::new(search.at, reach, Sight::new(simd, search, map, &self.points.scales));
+        (best.groups, best.cone) = (search.groups, cone);
+        if let Some((slot, place)) = search.after {
+            best.floor = Rank::new(distance2(search.at, place), slot).next();
+        }
+        self.points.nearest_after(simd, glance.as_ref(), &mut best, |_| false);
+        best.slot
+    }
 }
 
 impl<'a> Members<'a> {
@@ -130,9 +178,10 @@ impl<'a> Members<'a> {
         Columns::new(self.present, self.x, self.y)
     }
 
-    pub(super) fn tagger(&self) -> impl Fn(usize) -> Tag + Sync {
-        let groups = self.group;
-        move |slot| Tag::new(slot, groups[slot])
+    pub(super) fn tagger(&self) -> impl Fn(usize) -> [Tag; 64] + Sync {
+        let groups = self.group.as_chunks().0;
+        #[inline(always)]
+        move |block| Tag::block(block, &groups[block])
     }
 
     #[inline(always)]

@@ -16,11 +16,11 @@ impl Sum<4> for Flocks<'_> {
         let grid = member.grid;
         let (mut count, mut offset, mut carried) = (0, [0; 2], [0; 2]);
         let mut add = |other: usize| {
-            let tag = grid.tags[other];
+            let tag = grid.tag(other);
             let counts = i64::from((tag.group() == member.tag.group()) & (other != member.index));
             count += counts;
             for axis in 0..2 {
-                offset[axis] += counts * (i64::from(grid.places[other][axis]) - i64::from(member.place[axis]));
+                offset[axis] += counts * (i64::from(grid.place(other)[axis]) - i64::from(member.place[axis]));
                 carried[axis] += counts * i64::from(self.carried[axis][tag.slot() as usize]);
             }
         };

@@ -15,11 +15,21 @@ pub struct Grid {
     /// Where each bucket starts, and then where the last one ends.
     pub starts: Vec<u32>,
     /// In bucket order, and padded so that a whole vector can be read at any point.
-    pub places: Vec<Place>,
-    pub tags: Vec<Tag>,
+    pub points: Vec<Point>,
+    /// The high halves of the points' coordinates. Empty when every coordinate fits an `i16`.
+    pub highs: Vec<[i16; 2]>,
     pub len: usize,
     /// The size of the largest bucket.
     pub fullest: usize,
+}
+
+/// Eight bytes, so that a sort moves it with one store.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Point {
+    /// The low halves of x and y.
+    pub low: [i16; 2],
+    pub tag: Tag,
 }
 
 /// The size of cells and the way they map to buckets.
@@ -78,6 +88,20 @@ impl Cells {
 }
 
 impl Grid {
+    #[inline(always)]
+    pub fn place(&self, at: usize) -> Place {
+        let low = self.points[at].low;
+        match self.highs.get(at) {
+            None => low.map(i32::from),
+            Some(high) => [0, 1].map(|axis| i32::from(high[axis]) << 16 | i32::from(low[axis] as u16)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn tag(&self, at: usize) -> Tag {
+        self.points[at].tag
+    }
+
     /// The points in `count` buckets from `first` on, which must not pass the table's end.
     #[inline(always)]
     pub fn span(&self, first: u32, count: u32) -> Range<usize> {

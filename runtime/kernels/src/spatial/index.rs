@@ -147,7 +147,9 @@ impl Index {
     fn rebuild(&mut self) {
         let [smaller @ .., all] = &mut self.tiers;
         smaller.iter_mut().for_each(Points::clear);
-        all.fill(self.simd.level, Columns::new(&self.present, &self.x, &self.y), false, |slot| Tag::new(slot, 0));
+        all.fill(self.simd.level, Columns::new(&self.present, &self.x, &self.y), false, |block| {
+            Tag::block(block, &[0; 64])
+        });
         for (homes, &present) in self.homes.iter_mut().zip(&self.present) {
             *homes = [0; _];
             homes[TIERS - 1] = present;
@@ -163,7 +165,7 @@ impl Index {
             slots.extend(bits(loose).map(|bit| 64 * block + bit));
         }
         for (tier, points) in self.tiers[..=target].iter_mut().enumerate() {
-            for slot in points.tags().iter().map(|tag| tag.slot() as usize) {
+            for slot in points.tags().map(|tag| tag.slot() as usize) {
                 let home = &mut self.homes[slot / 64][tier];
                 slots.extend((*home >> (slot % 64) & 1 != 0).then_some(slot));
                 *home &= !(1 << (slot % 64));
@@ -178,7 +180,9 @@ impl Index {
             (x[at], y[at]) = (self.x[slot], self.y[slot]);
             self.homes[slot / 64][target] |= 1 << (slot % 64);
         }
-        self.tiers[target].fill(self.simd.level, Columns::new(present, x, y), false, |at| Tag::new(slots[at], 0));
+        slots.resize(64 * present.len(), 0);
+        let tags = |block: usize| slots.as_chunks::<64>().0[block].map(|slot| Tag::new(slot, 0));
+        self.tiers[target].fill(self.simd.level, Columns::new(present, x, y), false, tags);
     }
 
     #[inline(always)]

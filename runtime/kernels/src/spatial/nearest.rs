@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::{i32x8, prelude::*, u32x8};
+use fearless_simd::{prelude::*, u32x8};
 
 use super::columns::Tag;
 use super::cone::Cone;
 use super::grid::{Grid, Window};
-use super::lanes::{LANES, Origin, lane_numbers};
+use super::lanes::{LANES, Origin, lane_numbers, outside_groups};
 use super::tree::Region;
 use super::{Place, distance2, square};
 
@@ -92,19 +92,17 @@ impl<W: Wanted> Best<W> {
     /// Offers the points of `window` within `radius`, the nearest of each batch first.
     #[inline(always)]
     pub fn scan<S: Simd>(&mut self, simd: S, grid: &Grid, window: Window, radius: u32) {
-        let Some(origin) = Origin::new(simd, self.at, radius) else {
-            return grid.spans(window, |span| span.for_each(|at| self.offer(grid.places[at], grid.tags[at])));
+        let Some(origin) = Origin::new(simd, grid, self.at, radius) else {
+            return grid.spans(window, |span| span.for_each(|at| self.offer(grid.place(at), grid.tag(at))));
         };
-        // Groups 32 apart share a bit here, and `offer` tells them apart.
-        let unwanted = i32x8::splat(simd, !(self.groups as u32 | (self.groups >> 32) as u32).reverse_bits() as i32);
         let mut batch = Batch::new(simd);
         grid.spans(
             window,
             #[inline(always)]
             |Range { mut start, end }| loop {
-                let offsets = origin.offsets(grid, start..end);
-                let tags = i32x8::from_slice(simd, bytemuck::cast_slice(&grid.tags[start..start + LANES]));
-                let out = (self.cone.excludes(simd, offsets.pairs) | (unwanted << (tags & 31))) >> 31;
+                let offsets = origin.offsets(start..end);
+                let unwanted = outside_groups(simd, offsets.tags, self.groups);
+                let out = (self.cone.excludes(simd, offsets.pairs) | unwanted) >> 31;
                 batch.push(start, offsets.distance2 | out.bitcast::<u32x8<S>>());
                 if batch.len == BATCH {
                     self.settle(&batch, grid, radius);
@@ -125,7 +123,7 @@ impl<W: Wanted> Best<W> {
         while key >> 6 <= self.bound.distance2().min((radius * radius).into()) as u32 {
             let at = batch.starts[key as usize / LANES % BATCH] as usize + key as usize % LANES;
             key = batch.least_from(key + 1);
-            self.offer_in_cone(grid.places[at], grid.tags[at]);
+            self.offer_in_cone(grid.place(at), grid.tag(at));
         }
     }
 

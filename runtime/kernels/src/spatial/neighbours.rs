@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicI32, Ordering};
 
-use fearless_simd::{Level, dispatch, i32x8, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::columns::Tag;
-use super::grid::{Grid, Window};
-use super::lanes::LANES;
+use super::grid::{Grid, Point, Window};
 use super::sort::WORTH_THREADS;
+use super::sweep::{Sweep, Swept};
 use super::{Members, Place, bits};
 
 /// The most members of one cell that count towards a sum.
@@ -19,9 +19,9 @@ pub const SAMPLE: usize = 64;
 pub trait Sum<const N: usize>: Copy + Sync {
     fn of<S: Simd>(&mut self, simd: S, member: Member) -> [i32; N];
 
-    /// A short cut for the eight members from `first` on, with a bit for each that it has served.
+    /// A short cut for the 64 members from `first` on.
     #[inline(always)]
-    fn of_eight<S: Simd>(&mut self, _grid: &Grid, _first: usize, _radii: i32x8<S>) -> Option<([i32x8<S>; N], u8)> {
+    fn sweep<S: Simd>(_: S, _: &mut Sweep, _: &Grid, _first: usize, _radii: &[i32; 64]) -> Option<Swept<N>> {
         None
     }
 }
@@ -41,7 +41,7 @@ pub struct Member<'a> {
 #[derive(Default)]
 pub struct Neighbours {
     grid: Grid,
-    pile: Vec<(Place, u32, Place, Tag)>,
+    pile: Vec<(Place, u32, Point, Option<[i16; 2]>)>,
 }
 
 impl Neighbours {
@@ -51,18 +51,26 @@ impl Neighbours {
         level: Level,
         members: &Members,
         sum: impl Sum<N>,
-        out: [&mut [i32]; N],
+        mut out: [&mut [i32]; N],
         threads: bool,
     ) {
+        dispatch!(level, _ => out.iter_mut().for_each(|column| clear(column, members.present)));
         let (columns, out) = (members.columns(), out.map(shared));
         let threads = threads && columns.len >= WORTH_THREADS && rayon::current_num_threads() > 1;
-        let mut waiting = dispatch!(level, _ => census(members));
+        let (mut waiting, radius) = dispatch!(level, _ => census(members));
         let mut first = true;
         while let Some(class) = (0..CLASSES).filter(|&class| waiting[class] > 0).max_by_key(|&class| waiting[class]) {
             self.grid.sort(level, columns, [class as u32, class as u32 + 1], threads, members.tagger());
             self.shuffle_piles();
             let served = self.take_served(class, &mut waiting);
-            let job = Job { grid: &self.grid, radii: members.radius, served, sweeps: std::mem::take(&mut first), out };
+            let job = Job {
+                grid: &self.grid,
+                radii: members.radius,
+                radius,
+                served,
+                sweeps: std::mem::take(&mut first),
+                out,
+            };
             let run = |span: Range<usize>| dispatch!(level, simd => job.run(simd, sum, span));
             if threads {
                 const CHUNK: usize = 2048;
@@ -103,12 +111,13 @@ impl Neighbours {
             if span.len() > SAMPLE {
                 self.pile.clear();
                 self.pile.extend(span.clone().map(|at| {
-                    let (place, tag) = (grid.places[at], grid.tags[at]);
-                    (grid.cells.of(place), scramble(tag.slot()), place, tag)
+                    let point = grid.points[at];
+                    (grid.cells.of(grid.place(at)), scramble(point.tag.slot()), point, grid.highs.get(at).copied())
                 }));
                 self.pile.sort_unstable_by_key(|&(cell, hash, ..)| (cell, hash));
-                for (at, &(.., place, tag)) in span.zip(&self.pile) {
-                    (grid.places[at], grid.tags[at]) = (place, tag);
+                for (at, &(.., point, high)) in span.zip(&self.pile) {
+                    grid.points[at] = point;
+                    high.into_iter().for_each(|high| grid.highs[at] = high);
                 }
             }
         }
@@ -144,12 +153,11 @@ impl Member<'_> {
         if bucket.len() <= SAMPLE {
             return bucket;
         }
-        let places = &grid.places[bucket.clone()];
-        let cell_of = |&place: &Place| grid.cells.of(place);
         let Range { mut start, mut end } = bucket;
-        if cell_of(&places[0]) != cell || cell_of(&places[places.len() - 1]) != cell {
-            end = start + places.partition_point(|place| cell_of(place) <= cell);
-            start += places.partition_point(|place| cell_of(place) < cell);
+        let cell_at = |at: usize| grid.cells.of(grid.place(at));
+        if cell_at(start) != cell || cell_at(end - 1) != cell {
+            end = partition_point(start..end, |at| cell_at(at) <= cell);
+            start = partition_point(start..end, |at| cell_at(at) < cell);
         }
         if end - start <= SAMPLE {
             return start..end;
@@ -159,6 +167,15 @@ impl Member<'_> {
         let start = (start + stretch * SAMPLE).min(end - SAMPLE);
         start..start + SAMPLE
     }
+}
+
+/// The first index that is not `before`.
+fn partition_point(Range { mut start, mut end }: Range<usize>, before: impl Fn(usize) -> bool) -> usize {
+    while start < end {
+        let middle = start.midpoint(end);
+        (start, end) = if before(middle) { (middle + 1, end) } else { (start, middle) };
+    }
+    start
 }
 
 /// A one-to-one hash.
@@ -171,33 +188,39 @@ pub fn scramble(bits: u32) -> u32 {
 struct Job<'a, const N: usize> {
     grid: &'a Grid,
     radii: &'a [i32],
+    /// Everyone's radius, if they are all alike.
+    radius: Option<i32>,
     served: u32,
-    /// Only the first grid takes short cuts, since they overwrite the results of all eight members.
+    /// Only the first grid takes short cuts, since they serve every class and skip results of zero.
     sweeps: bool,
     out: [&'a [AtomicI32]; N],
 }
 
 impl<const N: usize> Job<'_, N> {
     #[inline(always)]
-    fn run<S: Simd>(&self, simd: S, mut sum: impl Sum<N>, span: Range<usize>) {
-        let Self { grid, radii, served, .. } = *self;
-        for first in span.clone().step_by(LANES) {
-            let mut left = u8::MAX >> (first + LANES).saturating_sub(span.end);
-            if left == u8::MAX && self.sweeps {
-                let tags = &grid.tags[first..first + LANES];
-                let radii = i32x8::from_fn(simd, |lane| radii[tags[lane].slot() as usize]);
-                if let Some((sums, done)) = sum.of_eight(grid, first, radii) {
-                    for (column, sums) in self.out.iter().zip(&sums) {
-                        for (tag, &value) in tags.iter().zip(sums.as_slice()) {
-                            column[tag.slot() as usize].store(value, Ordering::Relaxed);
-                        }
-                    }
-                    left = !done;
-                }
+    fn run<S: Simd, T: Sum<N>>(&self, simd: S, mut sum: T, span: Range<usize>) {
+        let Self { grid, served, .. } = *self;
+        let (mut sweep, mut radii) = (Sweep::default(), [self.radius.unwrap_or(0); 64]);
+        for first in span.clone().step_by(64) {
+            let points = &grid.points[first..span.end.min(first + 64)];
+            let mut left = u64::MAX >> (64 - points.len());
+            if self.radius.is_none() {
+                radii
+                    .iter_mut()
+                    .zip(points)
+                    .for_each(|(radius, point)| *radius = self.radii[point.tag.slot() as usize]);
             }
-            for index in bits(left.into()).map(|lane| first + lane) {
-                let (place, tag) = (grid.places[index], grid.tags[index]);
-                let radius = radii[tag.slot() as usize];
+            if self.sweeps
+                && let Some(swept) = T::sweep(simd, &mut sweep, grid, first, &radii)
+            {
+                for lane in bits(left & swept.done & swept.nonzero) {
+                    self.store(points[lane].tag, std::array::from_fn(|part| swept.sums[part][lane]));
+                }
+                left &= !swept.done;
+            }
+            for lane in bits(left) {
+                let (index, radius) = (first + lane, radii[lane]);
+                let (place, tag) = (grid.place(index), grid.tag(index));
                 if served >> class(radius) & 1 != 0 {
                     let member = Member { grid, index, place, tag, radius: radius as u32 };
                     self.store(tag, if radius > 0 { sum.of(simd, member) } else { [0; N] });
@@ -222,18 +245,33 @@ fn class(radius: i32) -> usize {
     (u32::BITS - (radius.max(1) - 1).leading_zeros()) as usize
 }
 
-/// How many members each class has.
+/// How many members each class has, and their radius if they are all alike.
 #[inline(always)]
-fn census(members: &Members) -> [usize; CLASSES] {
-    let mut counts = [0; CLASSES];
+fn census(members: &Members) -> ([usize; CLASSES], Option<i32>) {
+    let (mut counts, mut least, mut most) = ([0; CLASSES], i32::MAX, i32::MIN);
+    let mut add = |radius: i32, count: u32| {
+        counts[class(radius)] += count as usize;
+        (least, most) = (least.min(radius), most.max(radius));
+    };
     for (&present, radii) in members.present.iter().zip(members.radius.as_chunks::<64>().0) {
         if present != 0 && radii.iter().fold(0, |differs, radius| differs | radius ^ radii[0]) == 0 {
-            counts[class(radii[0])] += present.count_ones() as usize;
+            add(radii[0], present.count_ones());
         } else {
-            bits(present).for_each(|bit| counts[class(radii[bit])] += 1);
+            bits(present).for_each(|bit| add(radii[bit], 1));
         }
     }
-    counts
+    (counts, (least == most).then_some(least))
+}
+
+/// Zeroes the slots that are present.
+#[inline(always)]
+fn clear(column: &mut [i32], present: &[u64]) {
+    for (block, &present) in column.as_chunks_mut::<64>().0.iter_mut().zip(present) {
+        match present {
+            u64::MAX => *block = [0; 64],
+            _ => bits(present).for_each(|bit| block[bit] = 0),
+        }
+    }
 }
 
 /// Lets threads write scattered slots of one column.

@@ -27,10 +27,10 @@ pub fn line_of_sight<S: Simd>(simd: S, map: &TileMap, from: Place, to: Place, wa
         return map.line_of_sight(from, to, walls);
     }
     let glyphs = &map.glyphs()[top * width + left..][..rise * width + SIDE];
-    let mut blocked = 0;
+    let (last, mut blocked) = (glyphs.len().checked_sub(SIDE).expect("a line has a row"), 0);
     for half in [0, SIDE / 2] {
         // Rows below the line repeat its last, which is in the cache.
-        let row = |nth: usize| &glyphs[(half + nth).min(rise) * width..][..SIDE];
+        let row = |nth: usize| &glyphs[((half + nth) * width).min(last)..][..SIDE];
         let upper = u16x8::from_slice(simd, row(0)).combine(u16x8::from_slice(simd, row(1)));
         let rows = upper.combine(u16x8::from_slice(simd, row(2)).combine(u16x8::from_slice(simd, row(3))));
         blocked |= (rows.simd_eq(wall) | rows.simd_eq(also.unwrap_or(wall))).to_bitmask() << (half * SIDE);

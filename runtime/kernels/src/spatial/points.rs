@@ -6,9 +6,9 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::columns::{Columns, Tag};
-use super::glance::Sketches;
+use super::glance::Glance;
 use super::grid::{Grid, Window};
-use super::lanes::{LANES, Origin, each_within};
+use super::lanes::{LANES, MAX_RADIUS, each_within};
 use super::nearest::{Best, Rank, Wanted};
 use super::tree::Tree;
 use super::{Place, square};
@@ -16,8 +16,7 @@ use crate::math::isqrt;
 
 #[derive(Default)]
 pub struct Points {
-    grid: Grid,
-    sketches: Sketches,
+    pub grid: Grid,
     /// By slot, for the tree to bound. Empty where scales play no part.
     pub scales: Vec<i32>,
     tree: OnceLock<Tree>,
@@ -33,12 +32,11 @@ pub const DEAR: usize = 2048;
 const TREE_COST: usize = 32;
 
 impl Points {
-    pub fn fill(&mut self, level: Level, columns: Columns, threads: bool, tag: impl Fn(usize) -> Tag + Sync) {
+    pub fn fill(&mut self, level: Level, columns: Columns, threads: bool, tags: impl Fn(usize) -> [Tag; 64] + Sync) {
         self.clear();
         // Rows this high are short enough for a glance, and three of them usually hold the answer.
         let height = (dispatch!(level, _ => columns.spacing()) * 15 / 4).max(8).ilog2();
-        self.grid.sort(level, columns, [height - 2, height], threads, tag);
-        dispatch!(level, simd => self.sketches.redraw(simd, &self.grid));
+        self.grid.sort(level, columns, [height - 2, height], threads, tags);
     }
 
     pub fn clear(&mut self) {
@@ -50,8 +48,8 @@ impl Points {
     }
 
     #[inline(always)]
-    pub fn tags(&self) -> &[Tag] {
-        &self.grid.tags[..self.grid.len]
+    pub fn tags(&self) -> impl ExactSizeIterator<Item = Tag> {
+        self.grid.points[..self.grid.len].iter().map(|point| point.tag)
     }
 
     /// What a scan of `window` costs, in points, if that is [`DEAR`].
@@ -74,12 +72,12 @@ impl Points {
         if grid.len == 0 {
             return;
         }
-        match self.tree_for::<S>(window, radius) {
+        match self.tree_for(window, radius) {
             Some(tree) => tree.within(at, square(radius.into()), &mut visit),
             None => grid.spans(
                 window,
                 #[inline(always)]
-                |span| each_within(simd, grid, span, (at, radius), &mut |found| visit(grid.tags[found])),
+                |span| each_within(simd, grid, span, (at, radius), &mut |found| visit(grid.tag(found))),
             ),
         }
     }
@@ -97,7 +95,23 @@ impl Points {
         if self.grid.len == 0 {
             return false;
         }
-        let searched = self.sketches.glance(simd, &self.grid, best);
+        let glance = Glance::new(simd, &self.grid, best.at, best.reach, best.cone, best.groups);
+        self.nearest_after(simd, glance.as_ref(), best, other_way)
+    }
+
+    /// The same, given the glance, for a set that is not empty.
+    #[inline(always)]
+    pub fn nearest_after<S: Simd, W: Wanted>(
+        &self,
+        simd: S,
+        glance: Option<&Glance<S>>,
+        best: &mut Best<W>,
+        other_way: impl FnMut(&mut Best<W>) -> bool,
+    ) -> bool {
+        if let Some(glance) = glance {
+            glance.offer(&self.grid, best);
+        }
+        let searched = glance.map(|glance| glance.radius);
         if searched.is_some_and(|radius| best.bound <= Rank::beyond(radius.into())) {
             return false;
         }
@@ -141,7 +155,7 @@ impl Points {
                 if other_way(best) {
                     return true;
                 }
-                if let Some(tree) = self.tree_for::<S>(window, radius) {
+                if let Some(tree) = self.tree_for(window, radius) {
                     tree.nearest(best);
                     return false;
                 }
@@ -157,8 +171,8 @@ impl Points {
 
     /// The tree, if this scan is dear and dear scans have by now cost as much as building it.
     #[inline(always)]
-    fn tree_for<S: Simd>(&self, window: Window, radius: u32) -> Option<&Tree> {
-        let slowness = if radius > Origin::<S>::MAX_RADIUS { LANES } else { 1 };
+    fn tree_for(&self, window: Window, radius: u32) -> Option<&Tree> {
+        let slowness = if radius > MAX_RADIUS { LANES } else { 1 };
         self.charge(self.dear_cost(window)? * slowness)
     }
 

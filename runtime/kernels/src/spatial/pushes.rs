@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f32x8, i16x16, i32x8, prelude::*, u32x8};
+use fearless_simd::{f32x16, i16x16, i32x8, i32x16, prelude::*, u32x8};
 
 use super::grid::Grid;
-use super::lanes::{LANES, Origin};
+use super::lanes::{LANES, Origin, WIDE};
 use super::neighbours::{Member, Sum, scramble};
 use super::sweep::{Sweep, Swept};
 use super::{distance2, square};
@@ -20,7 +20,6 @@ pub struct Pushes {
     shift: u32,
     /// From a sum to fixed bits. IEEE 754 rounds it and its products alike on every machine.
     factor: f32,
-    sweep: Sweep,
 }
 
 /// One over the peak of `t · (1 − t²)`, which is √27 / 2, as fixed bits. Pushes point away.
@@ -35,7 +34,8 @@ impl Sum<2> for Pushes {
         if member.radius != self.radius {
             self.set_radius(member.radius);
         }
-        let Some(origin) = Origin::new(simd, member.place, 0).filter(|_| member.radius <= MAX_LANE_RADIUS) else {
+        let Some(origin) = Origin::new(simd, member.grid, member.place, 0).filter(|_| member.radius <= MAX_LANE_RADIUS)
+        else {
             return self.one_by_one(member);
         };
         let mut totals = Totals::new(simd, origin, self);
@@ -43,7 +43,7 @@ impl Sum<2> for Pushes {
             #[inline(always)]
             |span| {
                 for start in span.clone().step_by(LANES) {
-                    totals.add(member, start..span.end);
+                    totals.add(start..span.end);
                 }
             },
         );
@@ -52,10 +52,17 @@ impl Sum<2> for Pushes {
     }
 
     #[inline(always)]
-    fn of_eight<S: Simd>(&mut self, grid: &Grid, first: usize, radii: i32x8<S>) -> Option<([i32x8<S>; 2], u8)> {
-        let Swept { sums: [x, y], done } = self.sweep.run(grid, first, radii)?;
-        let factors = f32x8::splat(radii.simd, GAIN) / (radii * radii * radii).to_float::<f32x8<S>>();
-        Some(([(x.to_float::<f32x8<S>>() * factors).to_int(), (y.to_float::<f32x8<S>>() * factors).to_int()], done))
+    fn sweep<S: Simd>(simd: S, sweep: &mut Sweep, grid: &Grid, first: usize, radii: &[i32; 64]) -> Option<Swept<2>> {
+        let mut swept = sweep.run(simd, grid, first, radii)?;
+        for at in (0..64).step_by(WIDE) {
+            let radii = i32x16::from_slice(simd, &radii[at..at + WIDE]);
+            let factors = f32x16::splat(simd, GAIN) / (radii * radii * radii).to_float::<f32x16<S>>();
+            for sums in &mut swept.sums {
+                let scaled = i32x16::from_slice(simd, &sums[at..at + WIDE]).to_float::<f32x16<S>>() * factors;
+                scaled.to_int::<i32x16<S>>().store_slice(&mut sums[at..at + WIDE]);
+            }
+        }
+        Some(swept)
     }
 }
 
@@ -75,7 +82,7 @@ impl Pushes {
     fn one_by_one(&self, member: Member) -> [i32; 2] {
         let mut sums = [0; 2];
         member.spans(|span| {
-            for &place in &member.grid.places[span] {
+            for place in span.map(|at| member.grid.place(at)) {
                 let weight = square(self.radius.into()).saturating_sub(distance2(member.place, place)) >> self.shift;
                 for axis in 0..2 {
                     sums[axis] += (i64::from(place[axis]) - i64::from(member.place[axis])) * weight as i64;
@@ -86,8 +93,8 @@ impl Pushes {
     }
 }
 
-struct Totals<S: Simd> {
-    origin: Origin<S>,
+struct Totals<'a, S: Simd> {
+    origin: Origin<'a, S>,
     radius2: u32x8<S>,
     shift: u32,
     x: i32x8<S>,
@@ -95,16 +102,16 @@ struct Totals<S: Simd> {
     on_the_spot: u32,
 }
 
-impl<S: Simd> Totals<S> {
+impl<'a, S: Simd> Totals<'a, S> {
     #[inline(always)]
-    fn new(simd: S, origin: Origin<S>, pushes: &Pushes) -> Self {
+    fn new(simd: S, origin: Origin<'a, S>, pushes: &Pushes) -> Self {
         let (zero, radius2) = (i32x8::splat(simd, 0), u32x8::splat(simd, pushes.radius * pushes.radius));
         Self { origin, radius2, shift: pushes.shift, x: zero, y: zero, on_the_spot: 0 }
     }
 
     #[inline(always)]
-    fn add(&mut self, member: Member, span: Range<usize>) {
-        let offsets = self.origin.offsets(member.grid, span);
+    fn add(&mut self, span: Range<usize>) {
+        let offsets = self.origin.offsets(span);
         let weights = (self.radius2 - offsets.distance2.min(self.radius2)) >> self.shift;
         self.x += offsets.pairs.pairwise_dot_product(weights.bitcast::<i16x16<S>>());
         self.y += offsets.pairs.pairwise_dot_product((weights << 16).bitcast::<i16x16<S>>());
@@ -117,7 +124,7 @@ impl<S: Simd> Totals<S> {
 fn parted(member: Member, mut push: [i32; 2]) -> [i32; 2] {
     let (grid, own) = (member.grid, member.tag.slot());
     let cell = member.sample(grid.cells.of(member.place));
-    for other in cell.filter(|&at| grid.places[at] == member.place).map(|at| grid.tags[at].slot()) {
+    for other in cell.filter(|&at| grid.place(at) == member.place).map(|at| grid.tag(at).slot()) {
         let pair = scramble(scramble(own.min(other)) ^ own.max(other));
         let direction = from_degrees(((u64::from(pair) * 360) >> 32) as i32);
         for axis in 0..2 {

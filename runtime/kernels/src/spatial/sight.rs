@@ -20,35 +20,46 @@ pub struct Sight<'a, S> {
     scales: &'a [i32],
 }
 
-impl<'a, S: Simd> Sight<'a, S> {
-    #[inline(always)]
-    pub fn new(simd: S, search: &'a Search, map: &'a TileMap, scales: &'a [i32]) -> Self {
-        let sight = Self { simd, search, map, scales, refusals: 0 };
-        if search.tile > 0 {
-            // The rest of a frame pushes the map out of the cache, and most targets are close.
-            let ([x, y], width) = (sight.tile_of(search.at), map.width() as isize);
-            (-2..3).for_each(|row| prefetch(map.glyphs(), (y as isize + row) * width + x as isize));
-        }
-        sight
+/// The rest of a frame pushes the map out of the cache, and most targets are close.
+#[inline(always)]
+pub fn prefetch_walls(search: &Search, map: &TileMap) {
+    if search.tile > 0 {
+        let ([x, y], width) = (search.tile_of(search.at), map.width() as isize);
+        (-2..3).for_each(|row| prefetch(map.glyphs(), (y as isize + row) * width + x as isize));
     }
+}
 
+impl Search {
     /// The range for a member of this scale.
     #[inline(always)]
-    pub fn reach(&self, scale: i32) -> u64 {
-        (self.search.range as u64 * scale.max(0) as u64) >> 16
+    pub(super) fn reach(&self, scale: i32) -> u64 {
+        (self.range.max(0) as u64 * scale.max(0) as u64) >> 16
     }
 
     #[inline(always)]
     fn tile_of(&self, [x, y]: Place) -> Place {
-        match self.search.tile {
+        match self.tile {
             side if side & (side - 1) == 0 => [x >> side.trailing_zeros(), y >> side.trailing_zeros()],
             side => [x.div_euclid(side), y.div_euclid(side)],
         }
     }
+}
+
+impl<'a, S: Simd> Sight<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, search: &'a Search, map: &'a TileMap, scales: &'a [i32]) -> Self {
+        Self { simd, search, map, scales, refusals: 0 }
+    }
 
     #[inline(always)]
     fn sees(&self, place: Place) -> bool {
-        line_of_sight(self.simd, self.map, self.tile_of(self.search.at), self.tile_of(place), self.search.walls)
+        line_of_sight(
+            self.simd,
+            self.map,
+            self.search.tile_of(self.search.at),
+            self.search.tile_of(place),
+            self.search.walls,
+        )
     }
 }
 
@@ -56,7 +67,7 @@ impl<S: Simd> Wanted for Sight<'_, S> {
     #[inline(always)]
     fn accepts(&self, place: Place, slot: u32, distance2: u128) -> bool {
         self.search.except != Some(slot)
-            && self.scales.get(slot as usize).is_none_or(|&scale| distance2 <= square(self.reach(scale)))
+            && self.scales.get(slot as usize).is_none_or(|&scale| distance2 <= square(self.search.reach(scale)))
             && (self.search.tile <= 0 || self.sees(place))
     }
 
@@ -67,14 +78,14 @@ impl<S: Simd> Wanted for Sight<'_, S> {
         if self.refusals < 32 || !self.refusals.is_power_of_two() || self.search.tile <= 0 {
             return None;
         }
-        let steps = horizon(self.map, self.tile_of(self.search.at), self.search.walls, 16 * self.refusals)?;
+        let steps = horizon(self.map, self.search.tile_of(self.search.at), self.search.walls, 16 * self.refusals)?;
         // Half as much again covers the diagonal.
         Some(u64::from(steps) * self.search.tile as u64 * 3 / 2)
     }
 
     fn may_be_in(&self, region: &Region, distance2: u128) -> bool {
         let (min, max) = (region.window.min, region.window.max);
-        (self.scales.is_empty() || distance2 <= square(self.reach(region.max_scale)))
-            && (self.search.tile <= 0 || self.tile_of(min) != self.tile_of(max) || self.sees(min))
+        (self.scales.is_empty() || distance2 <= square(self.search.reach(region.max_scale)))
+            && (self.search.tile <= 0 || self.search.tile_of(min) != self.search.tile_of(max) || self.sees(min))
     }
 }

@@ -1,12 +1,12 @@
 //! The counting sort that fills a grid. It is stable, so threads do not change its result.
 
-use fearless_simd::{Level, dispatch, i32x8, prelude::*, u32x8};
+use fearless_simd::{Level, dispatch, i32x16, prelude::*, u32x8};
 use rayon::prelude::*;
 
+use super::bits;
 use super::columns::{Columns, Tag};
-use super::grid::{Cells, Grid};
+use super::grid::{Cells, Grid, Point};
 use super::lanes::{LANES, WIDE};
-use super::{Place, bits};
 
 /// Below this many points, waking a thread costs more than it saves.
 pub const WORTH_THREADS: usize = 24_000;
@@ -15,20 +15,19 @@ pub const WORTH_THREADS: usize = 24_000;
 const MAX_PARTS: usize = 8;
 
 impl Grid {
-    /// Refills the grid. `tag` names the point at an index of the columns.
+    /// Refills the grid. `tags` names the points of a block of the columns.
     pub fn sort(
         &mut self,
         level: Level,
         columns: Columns,
         shifts: [u32; 2],
         threads: bool,
-        tag: impl Fn(usize) -> Tag + Sync,
+        tags: impl Fn(usize) -> [Tag; 64] + Sync,
     ) {
         let cells = Cells::new(shifts, columns.len);
         (self.cells, self.len) = (cells, columns.len);
         self.starts.resize(cells.mask as usize + 2, 0);
-        self.places.resize(columns.len + 2 * WIDE, [0; 2]);
-        self.tags.resize(columns.len + 2 * WIDE, Tag::default());
+        self.points.resize(columns.len + 64 + WIDE, Point::default());
 
         let threads = if threads && columns.len >= WORTH_THREADS { rayon::current_num_threads() } else { 1 };
         let share = (cells.mask as usize + 1) >> threads.min(MAX_PARTS).ilog2();
@@ -41,14 +40,16 @@ impl Grid {
         let parts = &mut parts[..used];
         each(parts, |part| dispatch!(level, simd => part.count(simd, cells, columns)));
 
-        let (mut places, mut tags, mut before) = (&mut self.places[..], &mut self.tags[..], 0);
+        let any_high = parts[0].any_high;
+        self.highs.resize(if any_high { self.points.len() } else { 0 }, [0; 2]);
+        let (mut points, mut highs, mut before) = (&mut self.points[..], &mut self.highs[..], 0);
         for part in parts.iter_mut() {
-            (part.places, places) = places.split_at_mut(part.len);
-            (part.tags, tags) = tags.split_at_mut(part.len);
+            (part.points, points) = points.split_at_mut(part.len);
+            (part.highs, highs) = highs.split_at_mut(if any_high { part.len } else { 0 });
             part.before = before;
             before += part.len as u32;
         }
-        each(parts, |part| dispatch!(level, simd => part.fill(simd, cells, columns, &tag)));
+        each(parts, |part| dispatch!(level, simd => part.fill(simd, cells, columns, &tags)));
         self.fullest = parts.iter().map(|part| part.fullest).max().unwrap_or(0);
     }
 }
@@ -59,8 +60,10 @@ struct Part<'a> {
     first: u32,
     /// Each bucket's size, then its start, and in the end its end.
     cursors: &'a mut [u32],
-    places: &'a mut [Place],
-    tags: &'a mut [Tag],
+    points: &'a mut [Point],
+    highs: &'a mut [[i16; 2]],
+    /// Whether any point, of this part or another, has a coordinate that does not fit an `i16`.
+    any_high: bool,
     len: usize,
     before: u32,
     fullest: usize,
@@ -76,16 +79,14 @@ fn each(parts: &mut [Part], work: impl Fn(&mut Part) + Send + Sync) {
 impl Part<'_> {
     #[inline(always)]
     fn count<S: Simd>(&mut self, simd: S, cells: Cells, columns: Columns) {
-        let cursors = &mut *self.cursors;
+        let (cursors, mut buckets) = (&mut *self.cursors, [0; 64]);
         cursors.fill(0);
-        walk(
-            simd,
-            cells,
-            columns,
-            (self.first, cursors.len()),
-            #[inline(always)]
-            |bucket, _, _| cursors[bucket] += 1,
-        );
+        for (_, present, xs, ys) in columns.blocks() {
+            let mine = present & find_buckets(simd, cells, (self.first, cursors.len()), [xs, ys], &mut buckets);
+            let last = cursors.len() - 1;
+            each_bit(mine, |bit| cursors[buckets[bit] as usize & last] += 1);
+            self.any_high = self.any_high || present & too_long(simd, [xs, ys]) != 0;
+        }
         let zero = u32x8::splat(simd, 0);
         let (mut total, mut fullest) = (zero, zero);
         for chunk in cursors.as_chunks_mut::<LANES>().0 {
@@ -101,57 +102,91 @@ impl Part<'_> {
     }
 
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, cells: Cells, columns: Columns, tag: &impl Fn(usize) -> Tag) {
-        let (cursors, places) = (&mut *self.cursors, &mut *self.places);
-        let tags = &mut self.tags[..places.len()];
-        walk(
-            simd,
-            cells,
-            columns,
-            (self.first, cursors.len()),
-            #[inline(always)]
-            |bucket, index, place| {
-                let at = cursors[bucket] as usize;
-                cursors[bucket] += 1;
-                (places[at], tags[at]) = (place, tag(index));
-            },
-        );
+    fn fill<S: Simd>(&mut self, simd: S, cells: Cells, columns: Columns, tags: &impl Fn(usize) -> [Tag; 64]) {
+        let (cursors, points, highs) = (&mut *self.cursors, &mut *self.points, &mut *self.highs);
+        let (mut buckets, mut made) = ([0; 64], [Point::default(); 64]);
+        for (block, present, xs, ys) in columns.blocks() {
+            let mine = present & find_buckets(simd, cells, (self.first, cursors.len()), [xs, ys], &mut buckets);
+            make_points(simd, [xs, ys], &tags(block), &mut made);
+            let last = cursors.len() - 1;
+            each_bit(mine, |bit| {
+                let cursor = &mut cursors[buckets[bit] as usize & last];
+                buckets[bit] = *cursor;
+                *cursor += 1;
+                points[buckets[bit] as usize] = made[bit];
+            });
+            if !highs.is_empty() {
+                each_bit(mine, |bit| highs[buckets[bit] as usize] = [xs[bit], ys[bit]].map(|part| (part >> 16) as i16));
+            }
+        }
         if self.before > 0 {
             cursors.iter_mut().for_each(|end| *end += self.before);
         }
     }
 }
 
-/// Visits each point in `count` buckets from `first` on, with its bucket among those and its index.
+/// The x and y of 64 points.
+type Block<'a> = [&'a [i32; 64]; 2];
+
 #[inline(always)]
-fn walk<S: Simd>(
+fn load<S: Simd>(simd: S, [xs, ys]: Block, at: usize) -> [i32x16<S>; 2] {
+    [i32x16::from_slice(simd, &xs[at..at + WIDE]), i32x16::from_slice(simd, &ys[at..at + WIDE])]
+}
+
+/// Numbers the points' buckets from `first`, and gives a bit for each that is among the `count` from there on.
+#[inline(always)]
+fn find_buckets<S: Simd>(
     simd: S,
     cells: Cells,
-    columns: Columns,
     (first, count): (u32, usize),
-    mut visit: impl FnMut(usize, usize, Place),
-) {
-    let mut buckets = [0; 64];
-    for (block, ((&present, xs), ys)) in columns.present.iter().zip(columns.x).zip(columns.y).enumerate() {
-        if present == 0 {
-            continue;
-        }
-        let mut mine = 0;
-        for at in (0..64).step_by(LANES) {
-            let column = i32x8::from_slice(simd, &xs[at..at + LANES]) >> cells.shifts[0];
-            let row = i32x8::from_slice(simd, &ys[at..at + LANES]) >> cells.shifts[1];
-            let bucket = ((row * cells.stride as i32 + column).bitcast::<u32x8<S>>() & cells.mask) - first;
-            bucket.store_slice(&mut buckets[at..at + LANES]);
-            mine |= bucket.simd_lt(count as u32).to_bitmask() << at;
-        }
-        if present & mine == u64::MAX {
-            for bit in 0..64 {
-                visit(buckets[bit] as usize, block * 64 + bit, [xs[bit], ys[bit]]);
+    block: Block,
+    out: &mut [u32; 64],
+) -> u64 {
+    let mut mine = 0;
+    for at in (0..64).step_by(WIDE) {
+        let [x, y] = load(simd, block, at);
+        let unwound = (y >> cells.shifts[1]) * cells.stride as i32 + (x >> cells.shifts[0]);
+        let buckets = (unwound.cast_unsigned() & cells.mask) - first;
+        buckets.store_slice(&mut out[at..at + WIDE]);
+        mine |= buckets.simd_lt(count as u32).to_bitmask() << at;
+    }
+    mine
+}
+
+/// A bit for each point with a coordinate that does not fit an `i16`.
+#[inline(always)]
+fn too_long<S: Simd>(simd: S, block: Block) -> u64 {
+    let mut long = 0;
+    for at in (0..64).step_by(WIDE) {
+        let [x, y] = load(simd, block, at);
+        long |= ((x + 0x8000) | (y + 0x8000)).cast_unsigned().simd_gt(0xffff).to_bitmask() << at;
+    }
+    long
+}
+
+#[inline(always)]
+fn make_points<S: Simd>(simd: S, block: Block, tags: &[Tag; 64], out: &mut [Point; 64]) {
+    for at in (0..64).step_by(WIDE) {
+        let [x, y] = load(simd, block, at);
+        let tags = i32x16::from_slice(simd, bytemuck::cast_slice(&tags[at..at + WIDE]));
+        let (first, second) = ((x & 0xffff) | (y << 16)).interleave(tags);
+        let (low, high) = bytemuck::cast_slice_mut(&mut out[at..at + WIDE]).split_at_mut(WIDE);
+        first.store_slice(low);
+        second.store_slice(high);
+    }
+}
+
+#[inline(always)]
+fn each_bit(word: u64, mut visit: impl FnMut(usize)) {
+    if word == u64::MAX {
+        for eight in (0..64).step_by(8) {
+            for bit in 0..8 {
+                visit(eight + bit);
             }
-        } else {
-            for bit in bits(present & mine) {
-                visit(buckets[bit] as usize, block * 64 + bit, [xs[bit], ys[bit]]);
-            }
+        }
+    } else {
+        for bit in bits(word) {
+            visit(bit);
         }
     }
 }

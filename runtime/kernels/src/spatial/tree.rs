@@ -29,7 +29,7 @@ impl Tree {
     /// `scales` is indexed by slot, and may be empty.
     pub fn rebuild(&mut self, grid: &Grid, scales: &[i32]) {
         self.points.clear();
-        self.points.extend(grid.places.iter().copied().zip(grid.tags.iter().copied()).take(grid.len));
+        self.points.extend((0..grid.len).map(|at| (grid.place(at), grid.tag(at))));
         self.regions.resize(2 * grid.len.div_ceil(LEAF).next_power_of_two(), Region::default());
         split(&mut self.regions, 1, &mut self.points, scales);
     }

@@ -1,4 +1,4 @@
-//! `Crowd::nearest` and `Crowd::within`.
+//! `Crowd::nearest`, `Crowd::nearest_each` and `Crowd::within`.
 
 use fastrand::Rng;
 use ludic_kernels::spatial::{Crowd, Search, simd_levels};
@@ -24,6 +24,29 @@ fn searches_match_trying_every_member() {
         }
     }
     assert!(found > 5000, "only {found} searches had an answer");
+}
+
+#[test]
+fn a_batch_gives_what_its_searches_give_alone() {
+    let mut rng = Rng::with_seed(5);
+    let map = TileMap::from_glyphs(200, 200, (0..40_000).map(|_| rng.u16(..20)).collect());
+    let mut answers = [0; 2];
+    for (points, shape) in [0, 1, 70, 3000].into_iter().flat_map(|points| SHAPES.map(|shape| (points, shape))) {
+        let world = World::new(&mut rng, shape, points);
+        for mut crowd in simd_levels().into_iter().map(Crowd::with_level) {
+            crowd.build(&world.members(), false);
+            for len in [0, 1, 16, 64, 65, 200] {
+                let searches: Vec<_> = (0..len).map(|_| search_among(&mut rng, shape, &world)).collect();
+                let mut found = vec![Some(u32::MAX); len];
+                crowd.nearest_each(&searches, &map, &mut found);
+                for (search, found) in searches.iter().zip(found) {
+                    assert_eq!(found, crowd.nearest(search, &map), "{shape:?}, {search:?}");
+                    answers[usize::from(found.is_some())] += 1;
+                }
+            }
+        }
+    }
+    assert!(answers.iter().all(|&count| count > 1000), "{answers:?} searches found nobody and somebody");
 }
 
 #[test]
@@ -83,6 +106,22 @@ fn any_search(rng: &mut Rng, shape: Shape, points: usize) -> Search {
         except: rng.bool().then(|| rng.u32(..=points as u32)),
         tile: pick(rng, &[0, 0, 16, 16, 24, 100_000]),
         ..all_round(shape.place(rng, points), any_range(rng))
+    }
+}
+
+/// Mostly a short search by a member, or by an onlooker just beside one.
+fn search_among(rng: &mut Rng, shape: Shape, world: &World) -> Search {
+    let search = any_search(rng, shape, world.slots.len());
+    if world.slots.is_empty() || rng.u8(..4) == 0 {
+        return search;
+    }
+    let (slot, aside) = (pick(rng, &world.slots), rng.i32(-30..30));
+    Search {
+        at: world.place(slot).map(|part| part.saturating_add(pick(rng, &[0, aside]))),
+        range: rng.i32(-1..70),
+        except: rng.bool().then_some(slot as u32),
+        after: (rng.u8(..8) == 0).then_some((slot as u32, world.place(slot))),
+        ..search
     }
 }
 

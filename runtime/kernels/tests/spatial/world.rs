@@ -15,10 +15,23 @@ pub enum Shape {
     Row,
     /// The corners of the plane.
     Corners,
+    /// The corners of what 16 bits hold, from within and from both sides.
+    Brink,
+    OverTheBrink,
 }
 
-pub const SHAPES: [Shape; 8] =
-    [Shape::Even, Shape::OneSpot, Shape::Heap, Shape::Sparse, Shape::Towns, Shape::Lattice, Shape::Row, Shape::Corners];
+pub const SHAPES: [Shape; 10] = [
+    Shape::Even,
+    Shape::OneSpot,
+    Shape::Heap,
+    Shape::Sparse,
+    Shape::Towns,
+    Shape::Lattice,
+    Shape::Row,
+    Shape::Corners,
+    Shape::Brink,
+    Shape::OverTheBrink,
+];
 
 impl Shape {
     pub fn place(self, rng: &mut Rng, points: usize) -> [i32; 2] {
@@ -32,6 +45,8 @@ impl Shape {
             Self::Lattice => (rng.i32(-4..4) << 16) + rng.i32(-side / 16..side / 16),
             Self::Row => [rng.i32(0..10 * points as i32 + 1), 5][axis],
             Self::Corners => (i32::MAX - rng.i32(0..side / 2)) ^ -rng.i32(0..2),
+            Self::Brink => (32_767 - rng.i32(0..side / 2)) ^ -rng.i32(0..2),
+            Self::OverTheBrink => (32_767 - rng.i32(-side / 4..side / 4)) ^ -rng.i32(0..2),
         };
         [part(0), part(1)]
     }
