@@ -11,7 +11,7 @@ use super::word::CrowdAddress;
 use crate::Entity;
 use crate::fault::{Outcome, fail};
 use crate::limits::MAX_CROWDS;
-use crate::sim::{Context, Machine};
+use crate::sim::{Context, LARGE_WORLD, Machine};
 use crate::world::region::{Region, set_bits};
 
 /// Offsets from a crowd's address. Each column has an `i32` for every slot, but that of groups a byte.
@@ -44,9 +44,6 @@ pub mod columns {
     }
 }
 use columns::*;
-
-/// Below this many blocks, waking threads costs more than a kernel saves.
-const BLOCKS_WORTH_THREADS: usize = 400;
 
 /// A stack of crowds. Those above `in_use` keep their memory for the next frame.
 pub struct Crowds {
@@ -158,11 +155,11 @@ fn sum(
     Ok(())
 }
 
-fn pool(machine: &mut Machine) -> Option<std::sync::Arc<rayon::ThreadPool>> {
-    if machine.world.blocks() < BLOCKS_WORTH_THREADS { None } else { machine.workers.pool() }
+fn pool(machine: &mut Machine) -> Option<&'static micropool::ThreadPool> {
+    if machine.world.blocks() < LARGE_WORLD { None } else { machine.workers.pool() }
 }
 
-fn on(pool: Option<std::sync::Arc<rayon::ThreadPool>>, work: impl FnOnce(bool) + Send) {
+fn on(pool: Option<&'static micropool::ThreadPool>, work: impl FnOnce(bool) + Send) {
     match pool {
         Some(pool) => pool.install(|| work(true)),
         None => work(false),

@@ -23,7 +23,7 @@ pub(crate) use journal::Mark;
 pub use journal::{Ending, Entry, HostAction, Part, Run, Step, Value};
 pub(crate) use machine::Machine;
 pub use machine::Output;
-pub(crate) use parallel::run_loop;
+pub(crate) use parallel::{LARGE_WORLD, run_loop};
 pub use recording::{ActionError, Observer};
 pub(crate) use roots::SNAPSHOT_ROOT;
 pub use saves::{Drops, LoadError};
@@ -205,5 +205,37 @@ impl Sim {
                 Err(self.failure.insert(error).clone())
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Options, Program, Settings, Sim};
+
+    #[test]
+    fn inlining_changes_no_count_of_steps() {
+        let source = "
+            event Rang { depth: int }
+            function ways(n: int) -> int {
+              if n < 2 { return len(`{n}` + \"1\") }
+              return ways(n - 1) + ways(n - 2)
+            }
+            @On(Rang) handler Echo { if depth < ways(3) { emit Rang(depth: depth + 1) } }
+            handler Work {
+              var n = 0
+              while ways(n) < 500 { n += 1 }
+              emit Rang(depth: 0)
+            }";
+        let [plain, optimised] = [false, true].map(|optimise| {
+            let program =
+                Program::from_source_with("game.ludic", source, &Settings { optimise, ..Settings::default() });
+            let mut sim = Sim::new(&program.unwrap(), Options::default()).unwrap();
+            sim.program().warm_up();
+            sim.step().unwrap();
+            assert_eq!((sim.context.call_depth, sim.context.event_depth), (0, 0));
+            sim.context.machine().steps
+        });
+        assert_eq!(plain, optimised);
+        assert!(plain > 100_000, "{plain}");
     }
 }

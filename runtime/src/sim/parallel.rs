@@ -3,11 +3,13 @@
 //! Every chunk starts with the same fuel, and their outcomes are read in order. So the same error, for the
 //! same entity, comes at any thread count.
 
-use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::ops::Range;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard};
 
 use ludic_compiler::ir::LoopId;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use micropool::iter::*;
+use micropool::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Context, OVER_BUDGET};
 use crate::codegen::Body;
@@ -16,22 +18,39 @@ use crate::limits::STACK_BYTES;
 
 /// In blocks of 64 slots. At eight or more, no two chunks share a cache line of any bitset.
 const CHUNK: usize = 16;
-/// Waking a thread takes about as long as this many steps.
-const WORTH_WAKING: i64 = 1_500_000;
+/// Columns that two threads write must cross between their caches, which can take longer than a light loop does. So a
+/// world of fewer blocks than this, which one core's cache can hold, shares only its heavy loops.
+pub const LARGE_WORLD: usize = 400;
+/// In steps a chunk.
+const HEAVY: i64 = 1_000_000;
+/// Handing work over takes about as long as this many steps.
+const HAND_OVER: i64 = 200_000;
 
+/// The steps that a chunk used, and its error.
+type Ran = (i64, Option<Fault>);
+
+#[derive(Default)]
 pub struct Workers {
     count: usize,
-    pool: Option<Arc<ThreadPool>>,
-    /// What each chunk of the running loop used, and its error.
-    outcomes: Vec<Mutex<(i64, Option<Fault>)>>,
-    forks: Vec<Context>,
+    pool: Option<&'static ThreadPool>,
+    forks: Vec<Fork>,
+    /// For each thread, what is left of its stretch of the running loop's chunks.
+    stretches: Vec<Stretch>,
+    /// By chunk, for those that threads have run.
+    outcomes: Vec<Mutex<Option<Ran>>>,
 }
+
+/// Threads write to these all the time, so each has cache lines of its own.
+#[repr(align(128))]
+struct Fork(Context);
+#[repr(align(128))]
+struct Stretch(Mutex<Range<usize>>);
 
 impl Workers {
     pub fn new(threads: usize) -> Self {
         let count =
             if threads == 0 { std::thread::available_parallelism().map_or(1, usize::from) } else { threads.min(256) };
-        Self { count, pool: None, outcomes: Vec::new(), forks: Vec::new() }
+        Self { count, ..Self::default() }
     }
 
     /// For when the world's memory has moved.
@@ -39,20 +58,21 @@ impl Workers {
         self.forks.clear();
     }
 
-    /// `None` on one thread. Simulations with the same thread count share a pool.
-    pub fn pool(&mut self) -> Option<Arc<ThreadPool>> {
-        static POOLS: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());
+    /// The threads that help the caller's; `None` without any. Simulations with the same thread count share them.
+    pub fn pool(&mut self) -> Option<&'static ThreadPool> {
+        static POOLS: Mutex<Vec<&ThreadPool>> = Mutex::new(Vec::new());
         if self.pool.is_none() && self.count > 1 {
-            let mut pools = POOLS.lock().expect("nothing panics under this lock");
-            if !pools.iter().any(|pool| pool.current_num_threads() == self.count) {
-                pools.extend(
-                    ThreadPoolBuilder::new().num_threads(self.count).stack_size(STACK_BYTES).build().map(Arc::new),
-                );
-            }
-            self.pool = pools.iter().find(|pool| pool.current_num_threads() == self.count).cloned();
+            let mut pools = lock(&POOLS);
+            let known = pools.iter().copied().find(|pool| pool.num_threads() == self.count - 1);
+            self.pool = known.or_else(|| Some(*pools.push_mut(Box::leak(Box::new(new_pool(self.count - 1))))));
         }
-        self.pool.clone()
+        self.pool
     }
+}
+
+fn new_pool(threads: usize) -> ThreadPool {
+    let spawn = |_, work| std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).expect("a thread can start");
+    ThreadPoolBuilder::default().num_threads(threads).spawn_handler(spawn).build()
 }
 
 /// `captures` is the address of the outer locals that the loop reads.
@@ -65,66 +85,67 @@ pub fn run_loop(context: &mut Context, id: LoopId, captures: u64, searches: bool
         let outcome = context.call(body, &[captures, (chunk * CHUNK) as u64, blocks.min((chunk + 1) * CHUNK) as u64]);
         (fuel - context.fuel, outcome.err())
     };
-    let mut used = 0;
-    let mut fold = |(steps, fault): (i64, Option<Fault>)| -> Outcome<i64> {
-        used += steps;
-        fault.map_or_else(|| if used > fuel { Err(OVER_BUDGET.into()) } else { Ok(used) }, Err)
-    };
-    let (mut done, mut so_far) = (0, 0);
-    while done < chunks {
-        so_far = fold(run(context, done))?;
-        done += 1;
-        let worthwhile = so_far / done as i64 * (chunks - done) as i64 > WORTH_WAKING && chunks - done > 1;
+    let (mut used, mut shared) = (0, false);
+    for chunk in 0..chunks {
+        let (each, left) = (used / chunk.max(1) as i64, (chunks - chunk) as i64);
+        let worthwhile = !shared && left > 1 && (each > HEAVY || blocks >= LARGE_WORLD && each * left > HAND_OVER);
         if let Some(pool) = (worthwhile && !context.shared).then(|| context.machine_mut().workers.pool()).flatten() {
             if searches {
                 context.world_mut().update_index();
             }
-            share(context, &pool, done..chunks, fuel, &run);
-            for outcome in &mut context.machine_mut().workers.outcomes[done..chunks] {
-                so_far = fold(std::mem::take(outcome.get_mut().expect("no worker panicked")))?;
-            }
-            break;
+            share(context, pool, chunk..chunks, fuel, &run);
+            shared = true;
         }
+        let ran = shared.then(|| lock(&context.machine().workers.outcomes[chunk]).take()).flatten();
+        let (steps, fault) = ran.unwrap_or_else(|| run(context, chunk));
+        used += steps;
+        fault.map_or_else(|| if used > fuel { Err(OVER_BUDGET.into()) } else { Ok(()) }, Err)?;
     }
-    context.fuel = fuel - so_far;
+    context.fuel = fuel - used;
     Ok(())
 }
 
-/// Chunks are taken in ascending order, so those that ran are always the first ones.
+/// A thread starts on the same stretch of slots in every loop, which its cache may still hold, and then takes from
+/// the far ends of the others. They all stop at an error or when the fuel is gone, and may then leave gaps.
 fn share(
     context: &mut Context,
     pool: &ThreadPool,
-    chunks: std::ops::Range<usize>,
+    chunks: Range<usize>,
     fuel: i64,
-    run: &(impl Fn(&mut Context, usize) -> (i64, Option<Fault>) + Sync),
+    run: &(impl Fn(&mut Context, usize) -> Ran + Sync),
 ) {
+    let threads = context.machine().workers.count;
     let mut forks = std::mem::take(&mut context.machine_mut().workers.forks);
-    forks.resize_with(pool.current_num_threads(), || context.fork());
+    forks.resize_with(threads, || Fork(context.fork()));
     let machine = context.machine_mut();
     machine.world.heap.shared = true;
-    machine.workers.outcomes.clear();
-    machine.workers.outcomes.resize_with(chunks.end, Mutex::default);
-    let (next, left) = (AtomicUsize::new(chunks.start), AtomicI64::new(fuel));
-    let depths = (context.call_depth, context.event_depth);
-    let work = |fork: &mut Context| {
-        while left.load(Relaxed) >= 0 {
-            let chunk = next.fetch_add(1, Relaxed);
-            if chunk >= chunks.end {
-                break;
+    let Workers { outcomes, stretches, .. } = &mut machine.workers;
+    outcomes.clear();
+    outcomes.resize_with(chunks.end, Mutex::default);
+    let start = |thread: usize| chunks.start + chunks.len() * thread / threads;
+    stretches.clear();
+    stretches.extend((0..threads).map(|thread| Stretch(Mutex::new(start(thread)..start(thread + 1)))));
+    let (left, depths) = (AtomicI64::new(fuel), (context.call_depth, context.event_depth));
+    let work = |(own, Fork(fork)): (usize, &mut Fork)| {
+        for thread in (own..threads).chain(0..own) {
+            let take = if thread == own { Range::next } else { Range::next_back };
+            while left.load(Relaxed) >= 0 {
+                let Some(chunk) = take(&mut lock(&fork.machine().workers.stretches[thread].0)) else { break };
+                (fork.call_depth, fork.event_depth) = depths;
+                fork.gathered.clear();
+                let outcome = run(fork, chunk);
+                left.fetch_sub(if outcome.1.is_some() { fuel + 1 } else { outcome.0 }, Relaxed);
+                *lock(&fork.machine().workers.outcomes[chunk]) = Some(outcome);
             }
-            (fork.call_depth, fork.event_depth) = depths;
-            fork.gathered.clear();
-            let outcome = run(fork, chunk);
-            left.fetch_sub(if outcome.1.is_some() { fuel + 1 } else { outcome.0 }, Relaxed);
-            *fork.machine().workers.outcomes[chunk].lock().expect("no worker panicked") = outcome;
         }
     };
-    let (own, others) = forks.split_first_mut().expect("a pool has a thread");
-    pool.in_place_scope(|scope| {
-        others.iter_mut().for_each(|fork| scope.spawn(|_| work(fork)));
-        work(own);
-    });
+    // The caller takes the last item, and has just run the first chunk.
+    forks.par_iter_mut().enumerate().rev().with_thread_pool(pool.split_per_item()).for_each(work);
     let machine = context.machine_mut();
     machine.world.heap.shared = false;
     machine.workers.forks = forks;
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("nothing panics under this lock")
 }
