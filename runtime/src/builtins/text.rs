@@ -30,6 +30,9 @@ super::natives! {
     /// Where `part` first starts in `text`, or -1.
     [] fn index_of in Text(context, text: Text, part: Text) -> i32 {
         let heap = read(context, &[text, part])?;
+        if let (Chars::Narrow(text), Chars::Narrow(part)) = (heap.chars(text.0), heap.chars(part.0)) {
+            return Ok(find_bytes(text, part).map_or(-1, |at| at as i32));
+        }
         let text = heap.text(text.0);
         Ok(text.find(&*heap.text(part.0)).map_or(-1, |at| text[..at].chars().count() as i32))
     }
@@ -97,6 +100,15 @@ pub fn new_texts<'t>(heap: &Heap, texts: impl Iterator<Item = &'t str>) -> Outco
     heap.new_list(true, 4, bytemuck::cast_slice(&handles)).map(Texts)
 }
 
+#[inline]
+fn find_bytes(text: &[u8], part: &[u8]) -> Option<usize> {
+    match part {
+        // In a short text, preparing a search in linear time costs more than it saves.
+        [first, ..] if text.len() <= 64 => memchr::memchr_iter(*first, text).find(|&at| text[at..].starts_with(part)),
+        _ => memchr::memmem::find(text, part),
+    }
+}
+
 fn texts(heap: &Heap, list: Texts) -> Outcome<&[u32]> {
     if list.0 == 0 {
         fail!("this list is `null`");
@@ -105,6 +117,7 @@ fn texts(heap: &Heap, list: Texts) -> Outcome<&[u32]> {
 }
 
 /// The heap, once reading `texts` has been paid for.
+#[inline]
 fn read<'c>(context: &'c mut Context, texts: &[Text]) -> Outcome<&'c Heap> {
     context.charge(texts.iter().map(|text| 4 * context.world().heap.len(text.0)).sum())?;
     Ok(&context.world().heap)

@@ -43,7 +43,19 @@ type Depth = (usize, u32, Problem);
 const CALLS: Depth = (offset_of!(Context, call_depth), MAX_CALL_DEPTH, Problem::CallDepth);
 const EVENTS: Depth = (offset_of!(Context, event_depth), MAX_EVENT_DEPTH, Problem::EventDepth);
 
+/// A counted call that is being translated. The context learns of it only when code outside this body runs.
+#[derive(Clone, Copy)]
+pub struct Counted {
+    offset: usize,
+    /// The count when this body began.
+    outside: Value,
+    /// What this body has added to it.
+    added: u32,
+}
+
 const DEEPEST_INLINING: usize = 24;
+/// A recursive function is inlined into itself until it would pass about this many nodes.
+const UNROLLED: usize = 200;
 
 impl<'t> Translator<'t> {
     pub fn frame(&self) -> &Frame<'t> {
@@ -187,20 +199,24 @@ impl<'t> Translator<'t> {
         let times_open = self.frames.iter().filter(|frame| frame.id == id).count();
         let hot = !self.loops.is_empty();
         !self.cold
-            && times_open < 2
+            && (times_open < 2 || self.plan.profile(self.ir, id).size << times_open <= UNROLLED)
             && self.frames.len() < DEEPEST_INLINING
             && self.plan.should_inline(self.ir, id, hot, self.room)
     }
 
     fn counted(&mut self, depth: Option<Depth>, span: Span, call: impl FnOnce(&mut Self) -> Val) -> Val {
         let Some((offset, limit, problem)) = depth else { return call(self) };
-        let outside = self.load_context(I32, offset);
-        let full = self.compare_with(IntCC::UnsignedGreaterThanOrEqual, outside, limit.into());
+        let around = self.counted.iter().rfind(|counted| counted.offset == offset).copied();
+        let Counted { outside, added, .. } =
+            around.unwrap_or_else(|| Counted { offset, outside: self.load_context(I32, offset), added: 0 });
+        let full = self.compare_with(IntCC::UnsignedGreaterThanOrEqual, outside, limit.saturating_sub(added).into());
         self.fail_if(full, problem, span, &[]);
-        let inside = self.b.ins().iadd_imm_u(outside, 1);
-        self.store_context(offset, inside);
+        self.counted.push(Counted { offset, outside, added: added + 1 });
         let result = call(self);
-        self.store_context(offset, outside);
+        self.counted.pop();
+        if around.is_none() {
+            self.store_context(offset, outside);
+        }
         result
     }
 
@@ -221,7 +237,21 @@ impl<'t> Translator<'t> {
         word
     }
 
+    /// The callee finds the fuel and the depths in the context.
     fn call_address(&mut self, address: Value, words: &[Value]) -> Value {
+        for (offset, ..) in [CALLS, EVENTS] {
+            if let Some(counted) = self.counted.iter().rfind(|counted| counted.offset == offset) {
+                let inside = self.b.ins().iadd_imm_u(counted.outside, i64::from(counted.added));
+                self.store_context(offset, inside);
+            }
+        }
+        self.store_fuel();
+        let word = self.bare_call(address, words);
+        self.load_fuel();
+        word
+    }
+
+    pub fn bare_call(&mut self, address: Value, words: &[Value]) -> Value {
         let signature = *self
             .signatures
             .entry(words.len())

@@ -83,9 +83,9 @@ impl Translator<'_> {
 
     /// Takes steps from the budget. With a place, running out is an error there; without, the next such check tells.
     pub fn charge(&mut self, steps: Value, checked_at: Option<Span>) {
-        let fuel = self.load_context(I64, offset_of!(Context, fuel));
+        let fuel = self.b.use_var(self.fuel);
         let left = self.b.ins().isub(fuel, steps);
-        self.store_context(offset_of!(Context, fuel), left);
+        self.b.def_var(self.fuel, left);
         if let Some(span) = checked_at {
             let spent = self.compare_with(IntCC::SignedLessThan, left, 0);
             self.fail_if(spent, Problem::Budget, span, &[]);
@@ -95,6 +95,16 @@ impl Translator<'_> {
     pub fn charge_steps(&mut self, steps: i64, checked_at: Option<Span>) {
         let steps = self.int(I64, steps);
         self.charge(steps, checked_at);
+    }
+
+    pub fn load_fuel(&mut self) {
+        let fuel = self.load_context(I64, offset_of!(Context, fuel));
+        self.b.def_var(self.fuel, fuel);
+    }
+
+    pub fn store_fuel(&mut self) {
+        let fuel = self.b.use_var(self.fuel);
+        self.store_context(offset_of!(Context, fuel), fuel);
     }
 
     /// `body` is twice the body's number, plus its form.
@@ -123,7 +133,9 @@ impl Translator<'_> {
         let mut words = self.b.block_params(report).to_vec();
         words.iter_mut().for_each(|word| *word = self.resize(*word, I64, true));
         words.push(self.int(I64, body as i64));
-        let nothing = self.call_rust(record_failure as *const (), &words);
+        // Nothing reads the fuel after a failure.
+        let record = self.int(I64, record_failure as *const () as i64);
+        let nothing = self.bare_call(record, &words);
         self.b.ins().return_(&[nothing]);
     }
 

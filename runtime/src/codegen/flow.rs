@@ -1,6 +1,7 @@
 //! Labels and jumps, which carry along what is known, so that a check made on every way here is not made again.
 
-use cranelift_codegen::ir::{self as clif, Block, BlockArg, InstBuilder, TrapCode, Value};
+use cranelift_codegen::ir::condcodes::CondCode;
+use cranelift_codegen::ir::{self as clif, Block, BlockArg, InstBuilder, InstructionData, TrapCode, Value};
 use ludic_compiler::ir::PropertyId;
 
 use super::translator::{Translator, Val};
@@ -95,8 +96,12 @@ impl Translator<'_> {
         match self.constant(condition) {
             Some(known) => self.jump(if known != 0 { yes } else { no }, &[]),
             None if self.reachable() => {
-                let (yes, no) = (self.edge(yes), self.edge(no));
-                self.b.ins().brif(condition, yes, &[], no, &[]);
+                // Cranelift lays the second target out next. That should be the younger label, such as a loop's body:
+                // it would otherwise follow all that comes after the loop, and its values would be spilled.
+                let opposite = (yes.0 > no.0).then(|| self.opposite(condition)).flatten();
+                let (condition, targets) = opposite.map_or((condition, [yes, no]), |opposite| (opposite, [no, yes]));
+                let [first, second] = targets.map(|label| self.edge(label));
+                self.b.ins().brif(condition, first, &[], second, &[]);
                 self.dead_end();
             }
             None => {}
@@ -140,6 +145,13 @@ impl Translator<'_> {
         self.b.switch_to_block(nowhere);
         self.b.seal_block(nowhere);
         self.facts = None;
+    }
+
+    /// `None` unless `condition` is a comparison.
+    fn opposite(&mut self, condition: Value) -> Option<Value> {
+        let inst = self.b.func.dfg.value_def(condition).inst()?;
+        let InstructionData::IntCompare { cond, args, .. } = self.b.func.dfg.insts[inst] else { return None };
+        Some(self.b.ins().icmp(cond.complement(), args[0], args[1]))
     }
 
     fn switch_from_dead_end(&mut self, block: Block) {

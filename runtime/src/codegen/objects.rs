@@ -1,13 +1,13 @@
 //! Strings, lists and records. Reading them is inline; making them calls Rust.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use ludic_compiler::Span;
 use ludic_compiler::ir::{BinaryOp, Expr, Type};
 
 use super::arithmetic::test_of;
-use super::flow::Fact;
+use super::flow::{Fact, Label};
 use super::memory::{Address, Area};
 use super::problems::Problem;
 use super::support;
@@ -24,42 +24,45 @@ impl<'t> Translator<'t> {
     }
 
     pub fn length(&mut self, handle: Value, operand: &Expr) -> Value {
-        if operand.ty != Type::String {
-            self.check_not_null(handle, Problem::NullList, operand.span);
+        if operand.ty == Type::String {
+            return self.text_header(handle, LENGTH);
         }
+        self.check_not_null(handle, Problem::NullList, operand.span);
         self.object_header(handle, LENGTH)
     }
 
     /// `null` reads as an empty list, so the bounds check catches it too.
     pub fn element(&mut self, list: Value, index: Value, ty: &Type, span: Span) -> Address {
-        self.check_index(list, index, Problem::ListIndex, span);
+        let length = self.object_header(list, LENGTH);
+        self.check_index([list, length], index, Problem::ListIndex, span);
         self.unchecked_element(list, index, ty)
     }
 
     pub fn char_at(&mut self, text: Value, index: Value, span: Span) -> Value {
-        self.check_index(text, index, Problem::TextIndex, span);
-        let (kind, start) = (self.object_header(text, 0), self.in_heap(text, PAYLOAD, Area::Other));
-        let (narrow, wide, end) = (self.label(), self.label(), self.label_with(I32, 1));
-        self.branch(kind, wide, narrow);
-        for (label, ty) in [(narrow, I8), (wide, I32)] {
-            self.resume(label);
-            let at = self.indexed(start, index, ty.bytes() as usize);
-            let char = self.load(ty, at);
-            let char = self.resize(char, I32, false);
-            self.jump(end, &[char]);
-        }
-        self.resume(end)[0]
+        let length = self.text_header(text, LENGTH);
+        self.check_index([text, length], index, Problem::TextIndex, span);
+        let (kind, start) = (self.text_header(text, 0), self.in_heap(text, PAYLOAD, Area::Other));
+        // The kind is 0 for a byte a character, and 1 for four.
+        let (index, shift) = (self.resize(index, I64, false), self.b.ins().ishl_imm_u(kind, 1));
+        let offset = self.b.ins().ishl(index, shift);
+        let at = self.indexed(start, offset, 1);
+        let (bytes, wide) = (self.load(I32, at), self.b.ins().ineg(kind));
+        let mask = self.b.ins().bor_imm_u(wide, 0xff);
+        self.b.ins().band(bytes, mask)
     }
 
     pub fn compare_texts(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Value {
         let (same, end) = (self.label(), self.label_with(I32, 1));
-        if matches!(op, BinaryOp::Eq | BinaryOp::Ne) && [left, right].iter().any(|&text| self.constant(text) == Some(0))
-        {
+        let equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne);
+        if equality && [left, right].iter().any(|&text| self.constant(text) == Some(0)) {
             // Every empty string is handle 0.
             return self.compare(test_of(op), left, right);
         }
         let identical = self.compare(IntCC::Equal, left, right);
         self.jump_if(identical, true, same);
+        if equality {
+            self.compare_starts([left, right], same, end);
+        }
         let order = self.call_support(support::compare_texts as *const (), &[left, right], span);
         self.jump(end, &[order]);
         self.resume(same);
@@ -124,8 +127,25 @@ impl<'t> Translator<'t> {
         length
     }
 
-    fn check_index(&mut self, handle: Value, index: Value, problem: Problem, span: Span) {
-        let length = self.object_header(handle, LENGTH);
+    /// Settles equality without a call where the header and the first eight bytes can.
+    fn compare_starts(&mut self, texts: [Value; 2], same: Label, end: Label) {
+        let [[header, start], [other_header, other_start]] = texts.map(|text| {
+            let at = self.in_heap(text, 0, Area::Other);
+            [at, at.plus(PAYLOAD)].map(|at| self.load(I64, at))
+        });
+        let gaps = [self.b.ins().bxor(header, other_header), self.b.ins().bxor(start, other_start)];
+        let (gap, alike, differ) = (self.b.ins().bor(gaps[0], gaps[1]), self.label(), self.label());
+        self.branch(gap, differ, alike);
+        self.resume(differ);
+        let unequal = self.int(I32, 1);
+        self.jump(end, &[unequal]);
+        self.resume(alike);
+        let kind_over_length = self.b.ins().rotl_imm_u(header, 32);
+        let is_all = self.compare_with(IntCC::UnsignedLessThanOrEqual, kind_over_length, 8);
+        self.jump_if(is_all, true, same);
+    }
+
+    fn check_index(&mut self, [handle, length]: [Value; 2], index: Value, problem: Problem, span: Span) {
         let outside = self.compare(IntCC::UnsignedGreaterThanOrEqual, index, length);
         self.fail_if(outside, problem, span, &[index, handle]);
     }
@@ -139,6 +159,12 @@ impl<'t> Translator<'t> {
     fn object_header(&mut self, handle: Value, offset: usize) -> Value {
         let at = self.in_heap(handle, offset, Area::Header(offset));
         self.load(I32, at)
+    }
+
+    /// A string never changes, and only moves under a function that steps.
+    fn text_header(&mut self, text: Value, offset: usize) -> Value {
+        let at = self.in_heap(text, offset, Area::Header(offset));
+        if self.roots.is_none() { self.load_constant(I32, at) } else { self.load(I32, at) }
     }
 
     fn call_support(&mut self, function: *const (), args: &[Value], span: Span) -> Value {

@@ -119,7 +119,7 @@ impl<'t> Translator<'t> {
     }
 
     fn repeat_while(&mut self, condition: &'t Expr, body: &'t [Stmt]) {
-        let [head, inside, next, end] = [(); 4].map(|()| self.label());
+        let [end, head, next, inside] = [(); 4].map(|()| self.label());
         let weight = TURN + self.plan.weight(self.ir, body) + self.plan.node_weight(self.ir, Node::Expr(condition));
         self.prepare_loop(body.iter().map(Node::Stmt).chain([Node::Expr(condition)]));
         self.open(head);
@@ -137,7 +137,7 @@ impl<'t> Translator<'t> {
         let (span, ty) = (bounds[0].span.to(bounds[1].span), machine_type(&bounds[0].ty));
         let span = if span.start <= span.end && span.file == bounds[1].span.file { span } else { bounds[1].span };
         let [from, to] = bounds.map(|bound| self.expr(bound)[0]);
-        let [head, next, end] = [(); 3].map(|()| self.label());
+        let [end, head, next] = [(); 3].map(|()| self.label());
         let empty = self.compare(IntCC::SignedGreaterThanOrEqual, from, to);
         self.jump_if(empty, true, end);
         let weight = TURN + self.plan.weight(self.ir, body);

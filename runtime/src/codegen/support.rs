@@ -8,6 +8,7 @@ use ludic_compiler::ir::Type;
 use crate::fault::Outcome;
 use crate::sim::Context;
 use crate::world::heap::{Chars, kind};
+use crate::world::line;
 
 pub extern "C" fn new_record(context: &mut Context, property: usize, bytes: usize) -> u64 {
     let record = context.world().heap.new_record(property, bytes);
@@ -63,6 +64,9 @@ fn join_values(context: &mut Context, types: &[Type], words: &[u64], quoted: boo
     let (machine, _, text) = context.split();
     let (world, heap) = (&machine.world, &machine.world.heap);
     let values = || types.iter().zip(words.iter().copied());
+    if !quoted && let Some(line) = line::join(heap, values()) {
+        return Ok(line);
+    }
     if !quoted && values().all(|(ty, word)| matches!(ty, Type::String) && heap.kind(word as u32) == kind::NARROW) {
         return heap.new_narrow(words.iter().map(|&word| heap.chars(word as u32).bytes()));
     }

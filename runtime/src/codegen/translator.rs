@@ -4,12 +4,12 @@ use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{
     self as clif, AbiParam, InstBuilder, InstructionData, Opcode, UserFuncName, Value, ValueDef,
 };
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use ludic_compiler::ir::{self, FunctionId, Role, Type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::calls::Frame;
+use super::calls::{Counted, Frame};
 use super::failures::{Exit, Failed, Sites};
 use super::flow::{Facts, LabelData, Loop};
 use super::locals::Roots;
@@ -40,6 +40,9 @@ pub struct Translator<'t> {
     pub notes: Notes,
     pub context: Value,
     pub base: Value,
+    /// What is left of the step budget. It goes back to the context for each call, and at the end.
+    pub fuel: Variable,
+    pub counted: Vec<Counted>,
     /// The function being translated, and those being inlined into it.
     pub frames: Vec<Frame<'t>>,
     pub loops: Vec<Loop>,
@@ -87,6 +90,8 @@ pub fn translate(code: &Code, body: usize, form: usize) -> (clif::Function, Note
         ir,
         layout: &code.shape.layout,
         plan: &code.plan,
+        fuel: b.declare_var(I64),
+        counted: Vec::new(),
         b,
         notes: Notes::default(),
         context,
@@ -108,10 +113,12 @@ pub fn translate(code: &Code, body: usize, form: usize) -> (clif::Function, Note
         room: if form == DRAFT { 0 } else { 3000 },
     };
     translator.load_base();
+    translator.load_fuel();
     let result = match kind {
         Body::Loop { id, wide } => translator.loop_body(id, wide, &words),
         Body::Function(id) => translator.function_body(id, words),
     };
+    translator.store_fuel();
     translator.b.ins().return_(&[result]);
     translator.finish_exits(2 * body + form);
     let Translator { mut b, notes, .. } = translator;

@@ -1,6 +1,7 @@
 //! Strings, lists and records, in one arena. A handle is an offset, so a snapshot is a plain copy.
 //!
-//! An object is a kind and a length, each a `u32`, and then its payload. Handle 0 is `null` and `""`.
+//! An object is a kind and a length, each a `u32`, and then its payload. A string's is padded with zeros to 8 bytes.
+//! Handle 0 is `null` and `""`.
 
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -122,6 +123,12 @@ impl Heap {
         }
     }
 
+    /// The characters of an ASCII string, with their padding.
+    #[inline]
+    pub(super) fn padded(&self, text: u32) -> &[[u8; 8]] {
+        self.memory.slice(text as usize + PAYLOAD, self.len(text).div_ceil(8))
+    }
+
     #[inline]
     pub fn text(&self, text: u32) -> Cow<'_, str> {
         self.chars(text).to_str()
@@ -152,6 +159,29 @@ impl Heap {
             rest.split_off_mut(..part.len()).expect("the parts were measured").copy_from_slice(part);
         }
         Ok(handle)
+    }
+
+    /// A string that `write` puts straight on top of the heap. It gives the length, which must leave 8 bytes of the room
+    /// to spare. `None` when it gives up, when threads are running, or when the heap is nearly full.
+    ///
+    /// # Safety
+    /// `write` must not allocate, and must write ASCII to every byte up to the length.
+    #[inline]
+    pub(super) unsafe fn compose<const ROOM: usize>(
+        &self,
+        write: impl FnOnce(&mut [u8; ROOM]) -> Option<usize>,
+    ) -> Option<u32> {
+        let start = Some(self.top()).filter(|top| !self.shared && top + PAYLOAD + ROOM <= self.limit)?;
+        // SAFETY: nothing above the top is in use, and nobody else can move it meanwhile.
+        let (header, room) = unsafe { self.memory.claim::<u8>(start, PAYLOAD + ROOM) }.split_at_mut(PAYLOAD);
+        let len = write(room.first_chunk_mut()?)?;
+        if len == 0 {
+            return Some(0);
+        }
+        room[len..len + 8].fill(0);
+        header.copy_from_slice(bytemuck::bytes_of(&[kind::NARROW, len as u32]));
+        self.top.store(start + object_size(kind::NARROW, len), Relaxed);
+        Some(start as u32)
     }
 
     /// A record whose every byte is zero.
@@ -221,9 +251,12 @@ impl Heap {
             start
         };
         // SAFETY: moving the top gave these bytes to this call alone.
-        let (header, payload) = unsafe { (self.memory.claim(start, 2), self.memory.claim(start + PAYLOAD, count)) };
-        header.copy_from_slice(&[kind, len as u32]);
-        Ok((start as u32, payload))
+        let words = unsafe { self.memory.claim::<u64>(start, size / 8) };
+        if kind <= kind::WIDE {
+            words[size / 8 - 1] = 0;
+        }
+        words[0] = bytemuck::cast([kind, len as u32]);
+        Ok((start as u32, &mut bytemuck::cast_slice_mut(&mut words[1..])[..count]))
     }
 }
 

@@ -8,6 +8,7 @@ pub mod heap;
 pub mod image;
 mod input;
 pub mod layout;
+pub mod line;
 mod positions;
 mod properties;
 pub mod region;
