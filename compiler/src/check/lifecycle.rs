@@ -6,7 +6,7 @@ use super::Checker;
 use super::functions::Unfinished;
 use super::handlers::Hook;
 use super::properties::Setting;
-use crate::ir::{Expr, FunctionId, Host, ModelId, PropertyId, Role, Stmt, Type};
+use crate::ir::{Expr, ExprKind, FunctionId, Host, ModelId, PropertyId, Role, Stmt, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Recipe {
@@ -136,14 +136,11 @@ impl Checker<'_> {
         let mut out = vec![Stmt::when(added.negated(), vec![Stmt::Return(Some(Expr::bool(false, span)), span)])];
         let mut defaults: Vec<_> =
             self.program[property].fields.clone().into_iter().map(|field| self.field_default(field)).collect();
-        // A default that runs code could look at this row, which holds an earlier entity's values until it is written.
-        let blank = |default: &Setting| {
-            let call = default.values.iter().find(|value| !value.is_constant())?;
-            Some(Setting { field: default.field, values: vec![Expr::zero(&call.ty, span)] })
-        };
-        let blanks: Vec<_> = defaults.iter().filter_map(blank).collect();
-        defaults.sort_by_key(|default| blank(default).is_some());
-        self.store_on(entity, blanks.into_iter().chain(defaults), &mut out);
+        // The new row holds zeros, and a column that is never written takes no memory.
+        defaults.retain(|default| default.values.iter().any(|value| !matches!(value.kind, ExprKind::Const(0))));
+        // A default that runs code could look at this row, and should find the constants there.
+        defaults.sort_by_key(|default| !default.values.iter().all(Expr::is_constant));
+        self.store_on(entity, defaults, &mut out);
         out.push(Stmt::Return(Some(Expr::bool(true, span)), span));
         out
     }

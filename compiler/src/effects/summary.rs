@@ -164,6 +164,15 @@ impl<'p> Summariser<'p> {
     }
 
     fn call(&mut self, call: &Expr, args: &[Expr]) {
+        // The runtime zeroes a new row.
+        if let (ExprKind::Call(callee, _), [entity, property]) = (&call.kind, args)
+            && self.program[*callee].name == "Core.insert"
+            && let Some(property) = property.bits()
+        {
+            let whose = self.whose(entity);
+            let fields = &self.program.properties[property as usize].fields;
+            fields.iter().for_each(|&field| self.summary.effects.add(Effect::Write(field, whose), call.span));
+        }
         let args: Vec<_> = args.iter().map(|arg| self.whose(arg)).collect();
         let for_caller = |whose| match whose {
             Whose::Local(param) => args.get(param.0).copied().unwrap_or(Whose::Anyone),

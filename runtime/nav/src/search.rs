@@ -31,9 +31,17 @@ struct Node {
     parent: u32,
     /// Where the best way so far enters the region.
     entry: [i32; 2],
-    cost: u64,
-    /// 1 for the first region settled, and so on; 0 until this one is.
-    rank: u32,
+    /// The cost of that way until the region is settled. Then [`SETTLED`] plus its rank, which is 1 for the first.
+    score: u64,
+}
+
+const SETTLED: u64 = 1 << 63;
+
+impl Node {
+    #[inline]
+    fn rank(&self) -> Option<u32> {
+        (self.score >= SETTLED).then_some(self.score as u32)
+    }
 }
 
 impl Search {
@@ -45,18 +53,18 @@ impl Search {
         self.open.clear();
         (self.settled, self.goal) = (0, goal);
         self.slots[mesh.index(region)] = 0;
-        self.nodes.push(Node { region, parent: 0, entry: at.map(|pixel| pixel as i32), cost: 0, rank: 0 });
+        self.nodes.push(Node { region, parent: 0, entry: at.map(|pixel| pixel as i32), score: 0 });
         self.open.push(Reverse(0));
     }
 
     /// How many regions the search settles up to and including `wanted`, unless that is past `limit`.
     pub fn reach(&mut self, mesh: &Mesh, body: &Body, wanted: RegionId, limit: u32) -> Option<u32> {
-        if let Some(rank) = self.find(mesh, wanted).map(|node| self.nodes[node].rank).filter(|&rank| rank != 0) {
+        if let Some(rank) = self.find(mesh, wanted).and_then(|node| self.nodes[node].rank()) {
             return (rank <= limit).then_some(rank);
         }
         while self.settled < limit {
             let node = (self.open.pop()?.0 % (1 << REGION_ID_BITS)) as usize;
-            if self.nodes[node].rank == 0 {
+            if self.nodes[node].rank().is_none() {
                 self.settle(mesh, body, node);
                 if self.nodes[node].region == wanted {
                     return Some(self.settled);
@@ -85,23 +93,23 @@ impl Search {
 
     fn settle(&mut self, mesh: &Mesh, body: &Body, index: usize) {
         self.settled += 1;
-        self.nodes[index].rank = self.settled;
         let node = self.nodes[index];
+        self.nodes[index].score = SETTLED + u64::from(self.settled);
         let (region, from) = (mesh.region(node.region), node.entry.map(i64::from));
         for link in mesh.links(node.region) {
             let known = self.find(mesh, link.to);
-            if known.is_some_and(|other| self.nodes[other].rank != 0) {
+            if known.is_some_and(|other| self.nodes[other].rank().is_some()) {
                 continue;
             }
             let entry = self.crossing(body, link, from, region.threshold(body, link)[1]);
-            let cost = node.cost + weigh(distance(from, entry), region.cost);
+            let cost = node.score + weigh(distance(from, entry), region.cost);
             let left = |at| self.goal.map_or(0, |goal| weigh(distance(at, goal.at), goal.cheapest));
             let estimate = cost + left(entry);
             let next =
-                Node { region: link.to, parent: index as u32, entry: entry.map(|pixel| pixel as i32), cost, rank: 0 };
+                Node { region: link.to, parent: index as u32, entry: entry.map(|pixel| pixel as i32), score: cost };
             let slot = known.unwrap_or(self.nodes.len());
             match self.nodes.get(slot) {
-                Some(old) if old.cost + left(old.entry.map(i64::from)) <= estimate => continue,
+                Some(old) if old.score + left(old.entry.map(i64::from)) <= estimate => continue,
                 Some(_) => self.nodes[slot] = next,
                 None => {
                     self.slots[mesh.index(link.to)] = slot as u32;

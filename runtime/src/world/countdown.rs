@@ -27,5 +27,9 @@ impl World {
 
 #[inline]
 fn step(values: &mut [i32]) {
+    // An untouched page stays untouched.
+    if values.iter().fold(0, |any, value| any | value) == 0 {
+        return;
+    }
     values.iter_mut().for_each(|value| *value = value.wrapping_sub(i32::from(*value > 0) - i32::from(*value < 0)));
 }

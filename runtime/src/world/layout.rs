@@ -3,7 +3,7 @@
 //! The header and globals come first. Then each field has a column with a row for every possible slot.
 
 use bytemuck::{Pod, Zeroable};
-use ludic_compiler::ir::{self, FieldId, Type};
+use ludic_compiler::ir::{self, ExprKind, FieldId, Type};
 
 use super::heap;
 
@@ -72,6 +72,8 @@ pub struct PropertyLayout {
     pub bytes: usize,
     pub references: Vec<FieldId>,
     pub countdowns: Vec<FieldId>,
+    /// The fields that a new row has as zero.
+    pub blanks: Vec<FieldLayout>,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -118,6 +120,10 @@ impl Layout {
         order.sort_by_key(|&id| matches!(program.fields[id].ty, Type::Array(..)));
         for id in order {
             self.fields[id].column = self.column(self.fields[id].size * SLOTS);
+            let field = &program.fields[id];
+            let is_array = matches!(field.ty, Type::Array(..));
+            let blank = is_array || !matches!(field.default.kind, ExprKind::Const(number) if number != 0);
+            self.properties[field.property.0].blanks.extend(blank.then_some(self.fields[id]));
         }
     }
 

@@ -22,7 +22,8 @@ impl World {
         self.memory.get(self.shape.layout.counts, property.0)
     }
 
-    /// Adds a row, whose fields the caller must then write. False when it was already there.
+    /// Adds a row of zeros, but for the fields whose default is another number: the caller must write those.
+    /// False when it was already there.
     pub fn insert(&mut self, entity: Entity, id: PropertyId) -> Outcome<bool> {
         if !self.is_alive(entity) {
             fail!("cannot attach `{}`: {}", self.shape.ir[id].name, self.why_not_alive(entity));
@@ -35,9 +36,12 @@ impl World {
         if self.header().row_bytes as usize + property.bytes > MAX_MEMORY {
             fail!("more than 1 GiB of properties would be live");
         }
-        // A default's initialiser can look at the row before it is written, and must not find a dangling handle.
-        for field in property.references.iter().map(|id| layout.fields[id.0]) {
-            self.memory.slice_mut::<u32>(field.column + slot * field.size, field.size / 4).fill(0);
+        for field in &property.blanks {
+            let row = self.memory.slice_mut::<u8>(field.column + slot * field.size, field.size);
+            // An untouched page stays untouched.
+            if !is_zero(row) {
+                row.fill(0);
+            }
         }
         self.set_present(slot, id, true);
         Ok(true)
@@ -115,4 +119,9 @@ impl World {
             self.mark_moved(slot);
         }
     }
+}
+
+#[inline]
+fn is_zero(bytes: &[u8]) -> bool {
+    <[u8; 4]>::try_from(bytes).map_or_else(|_| bytes.iter().all(|&byte| byte == 0), |word| word == [0; 4])
 }
