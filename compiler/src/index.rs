@@ -2,11 +2,12 @@
 
 use indexmap::IndexMap;
 use ludic_syntax::{FileId, Span};
+use rustc_hash::FxBuildHasher;
 
 #[derive(Debug, Default)]
 pub struct Index {
     /// By the span of the declared name: in source order with imports expanded, and then the locals.
-    pub definitions: IndexMap<Span, Definition>,
+    pub definitions: IndexMap<Span, Definition, FxBuildHasher>,
     /// Each use of a name, with the name in its declaration. Sorted.
     pub references: Vec<(Span, Span)>,
     /// What could stand where the name under the cursor does.

@@ -65,9 +65,15 @@ pub fn analyse(root: &str, files: &dyn Files, cursor: Option<(&str, u32)>) -> An
         Some(Span { file, start: offset, end: offset })
     });
     let errors = if loaded.complete { &mut diagnostics } else { &mut knock_on };
-    let check = || check_loaded(&loaded, files, &Settings::default(), Some(check::Editor { cursor }), errors).index;
+    let check = || {
+        let checked = check_loaded(&loaded, files, &Settings::default(), Some(check::Editor { cursor }), errors);
+        // Nobody needs to wait while it is freed.
+        rayon::spawn(move || drop(checked.program));
+        checked.index
+    };
     let mut index = (!loaded.files.is_empty()).then(check).flatten().unwrap_or_default();
-    index.references.sort_unstable();
+    // They come in long runs that are in order, which a stable sort is quick to merge.
+    index.references.sort();
     index.references.dedup();
     Analysis { sources: loaded.into_sources(), diagnostics: tidy(diagnostics), index }
 }

@@ -8,6 +8,7 @@
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::{env, fs, iter};
 
 use ludic_compiler::syntax::MAX_SOURCE_BYTES;
@@ -181,7 +182,8 @@ impl Files for Standard {
     }
 
     fn package(&self, name: &str) -> Option<String> {
-        ludic_stdlib::packages().contains(&name).then(|| package_folder(name))
+        static NAMES: LazyLock<Vec<&str>> = LazyLock::new(ludic_stdlib::packages);
+        NAMES.contains(&name).then(|| package_folder(name))
     }
 
     fn packages(&self) -> Vec<String> {

@@ -15,16 +15,14 @@ const LONGEST_VALUE: usize = 48;
 
 impl<'a> Checker<'a> {
     pub(super) fn describe_all(&mut self, items: &[Placed<'a>]) {
-        let locals = self.index.as_mut().map(|index| std::mem::take(&mut index.definitions)).unwrap_or_default();
+        let count = 2 * items.len() + self.undescribed.len();
+        self.index.iter_mut().for_each(|index| index.definitions.reserve(count));
         for placed in items {
             self.body.scope = placed.scope;
             self.describe(placed);
         }
-        if let Some(index) = &mut self.index {
-            // An event's fields are locals in its listeners, and keep their fuller description.
-            for (span, local) in locals {
-                index.definitions.entry(span).or_insert(local);
-            }
+        for (name, ty) in std::mem::take(&mut self.undescribed) {
+            self.define_local(name, &ty);
         }
     }
 
@@ -181,13 +179,18 @@ impl<'a> Checker<'a> {
         self.define_name(name, part);
     }
 
-    pub(super) fn describe_local(&mut self, name: &Name, ty: &Type) {
+    pub(super) fn describe_local(&mut self, name: &'a Name, ty: &Type) {
+        self.undescribed.extend(self.index.is_some().then(|| (name, ty.clone())));
+    }
+
+    /// An event's fields are locals in its listeners, and keep their fuller description.
+    fn define_local(&mut self, name: &Name, ty: &Type) {
         if self.index.as_ref().is_some_and(|index| !index.definitions.contains_key(&name.span)) {
             let local = Definition {
                 name: name.text.clone(),
                 owner: String::new(),
                 kind: Kind::Local,
-                signature: format!("{}: {}", name.text, self.type_name(ty)),
+                signature: [&name.text, ": ", &self.type_name(ty)].concat(),
                 params: Vec::new(),
                 doc: String::new(),
                 public: false,

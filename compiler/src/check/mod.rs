@@ -44,6 +44,7 @@ mod values;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
+use ludic_syntax::ast::Name;
 use ludic_syntax::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -117,6 +118,8 @@ struct Checker<'a> {
     timeless: FxHashSet<FunctionId>,
     body: body::Body<'a>,
     index: Option<Index>,
+    /// The locals that the index has yet to describe.
+    undescribed: Vec<(&'a Name, Type)>,
     cursor: Option<Span>,
     unknown_types: RefCell<Vec<Span>>,
 }
@@ -168,6 +171,7 @@ impl<'a> Checker<'a> {
             timeless: FxHashSet::default(),
             body: body::Body::new(Scope::PRELUDE),
             index: editor.map(|_| Index::default()),
+            undescribed: Vec::new(),
             cursor: editor.and_then(|editor| editor.cursor),
             unknown_types: RefCell::default(),
         }
