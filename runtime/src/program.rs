@@ -126,12 +126,6 @@ impl Program {
     pub fn sources(&self) -> &Sources {
         &self.0.sources
     }
-
-    pub fn field(&self, property: &str, field: &str) -> Option<Field> {
-        let ir = self.ir();
-        let fields = ir.properties.iter().filter(|known| known.name == property).flat_map(|known| &known.fields);
-        fields.filter(|&&id| ir[id].name == field).min_by_key(|&&id| ir[id].internal).map(|&id| Field(id))
-    }
 }
 
 impl Default for Settings {

@@ -1,12 +1,12 @@
 //! What the host APIs add to a frame, bulk reads, and the editor's wait for diagnostics.
 
-use crate::Settings;
 use crate::product::Product;
 use crate::report;
 use crate::skirmish::{self, Variant};
 use crate::targets::{Goal, Target};
 use crate::timing::{Samples, take_turns, timed};
 use crate::tools::Desk;
+use crate::{Settings, editor};
 use anyhow::{Result, ensure};
 use std::ffi::{CString, c_char, c_void};
 use std::hint::black_box;
@@ -19,25 +19,35 @@ const TIMED: std::ops::Range<u32> = 5_000..10_000;
 type Side<'a> = &'a dyn Fn() -> Result<f64>;
 
 pub fn run(settings: &Settings) -> Result<Vec<Target>> {
-    let (desk, source) = (Desk::new(settings)?, skirmish::source(NPCS, "Fsm", Variant::Scattered)?);
+    let (desk, mut figures) = (Desk::new(settings)?, Vec::new());
+    if settings.includes("a frame through the APIs") {
+        let [command, rust, c] = frames(settings, &desk)?;
+        figures.push(("a frame through the Rust API / through `x run`", rust / command, Some(1.05)));
+        figures.push(("a frame through the C API / through `x run`", c / command, Some(1.05)));
+    }
+    if settings.includes("copying a field") {
+        figures.push(("copying a field of 10000 entities, µs", bulk_read()?, Some(20.0)));
+    }
+    if settings.includes("diagnostics") {
+        let [opening, typing] = editor::waits(&desk, 5 * settings.rounds())?;
+        figures.push(("diagnostics on opening a 5000-line game, ms", opening, None));
+        figures.push(("diagnostics after a keystroke in it, ms", typing, Some(50.0)));
+    }
+    let lines = figures.iter().map(|row| vec![row.0.into(), format!("{:.2}", row.1)]);
+    report::table("Embedding and editing", &["work", "figure"], lines);
+    let target = |(name, figure, most): (&str, f64, Option<f64>)| Some(Target::new(name, figure, Goal::AtMost(most?)));
+    Ok(figures.into_iter().filter_map(target).collect())
+}
+
+/// The time of the same frames through `x run`, Rust and C.
+fn frames(settings: &Settings, desk: &Desk) -> Result<[f64; 3]> {
+    let source = skirmish::source(NPCS, "Fsm", Variant::Scattered)?;
     desk.write_game("game.ludic", NPCS)?;
     let x = |frames| desk.x(&format!("run game.ludic --threads 1 --frames {frames}"));
     let mut sides: [Side; 3] =
         [&|| Ok(x(TIMED.end)? - x(TIMED.start)?), &|| through_rust(&source), &|| through_c(&source)];
     let times = take_turns(&mut sides, settings.rounds(), |side| side())?;
-    let [command, rust, c] = [0, 1, 2].map(|side| Samples::from_iter(times[side].iter().copied()).median());
-    let figures = [
-        ("a frame through the Rust API / through `x run`", rust / command, 1.05),
-        ("a frame through the C API / through `x run`", c / command, 1.05),
-        ("copying a field of 10000 entities, µs", bulk_read()?, 20.0),
-        ("diagnostics for a 5000-line game, ms", diagnostics(settings)?, 50.0),
-    ];
-    report::table(
-        "Embedding and editing",
-        &["work", "figure"],
-        figures.map(|row| vec![row.0.into(), format!("{:.2}", row.1)]),
-    );
-    Ok(figures.map(|(name, figure, most)| Target::new(name, figure, Goal::AtMost(most))).into())
+    Ok([0, 1, 2].map(|side| Samples::from_iter(times[side].iter().copied()).median()))
 }
 
 fn time_frames(mut step: impl FnMut() -> Result<()>) -> Result<f64> {
@@ -93,16 +103,4 @@ fn bulk_read() -> Result<f64> {
         Ok(timed(|| product.column("Position", "x").map(|column| column.clone_into(black_box(&mut copy))))?.1)
     };
     Ok(1e3 * (0..100).map(|_| read()).collect::<Result<Samples>>()?.median())
-}
-
-/// The work that `x lsp` does after each keystroke, on a game that imports the standard packages.
-fn diagnostics(settings: &Settings) -> Result<f64> {
-    let source = format!("import \"ludic.npcai\"\nimport \"ludic.shooter\"\n{}", crate::growth::source_of(5_000));
-    let files = ludic::Bundle { files: [("game.ludic".into(), source.into_bytes())].into() };
-    let analyse = |_| {
-        let (analysis, time) = timed(|| Ok(ludic::compiler::analyse("game.ludic", &files, None)))?;
-        ensure!(analysis.diagnostics.is_empty(), "{:?}", analysis.diagnostics);
-        Ok(time)
-    };
-    Ok((0..3 * settings.rounds()).map(analyse).collect::<Result<Samples>>()?.median())
 }

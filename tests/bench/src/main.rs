@@ -2,6 +2,7 @@
 
 mod allocations;
 mod chart;
+mod editor;
 mod embedding;
 mod growth;
 mod memory;
@@ -49,7 +50,7 @@ pub struct Settings {
     weigh: Vec<u32>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Suite {
     /// Two factions fight it out
     Skirmish,
@@ -101,19 +102,28 @@ fn main() -> Result<()> {
         return memory::weigh(npcs, frames);
     }
     let suites = if settings.suites.is_empty() { Suite::value_variants() } else { &settings.suites };
-    let targets = suites.iter().map(|suite| match suite {
-        Suite::Skirmish => skirmish::run(&settings, skirmish::Variant::Settled),
-        Suite::Scatter => skirmish::run(&settings, skirmish::Variant::Scattered),
-        Suite::Scripts => scripts::run(&settings),
-        Suite::Snapshots => snapshots::run(&settings),
-        Suite::Paths => paths::run(&settings),
-        Suite::Replays => replays::run(&settings),
-        Suite::Tools => tools::run(&settings),
-        Suite::Embedding => embedding::run(&settings),
-        Suite::Memory => memory::run(&settings),
-        Suite::Growth => growth::run(&settings),
-        Suite::Scenes => scenes::run(&settings),
-    });
-    targets::print(targets.collect::<Result<Vec<_>>>()?.iter().flatten());
+    let mut targets = Vec::new();
+    for &suite in suites {
+        let (found, time) = timing::timed(|| run(suite, &settings))?;
+        eprintln!("{suite:?} took {:.0} s", time / 1e3);
+        targets.extend(found);
+    }
+    targets::print(targets.iter());
     Ok(())
+}
+
+fn run(suite: Suite, settings: &Settings) -> Result<Vec<targets::Target>> {
+    match suite {
+        Suite::Skirmish => skirmish::run(settings, skirmish::Variant::Settled),
+        Suite::Scatter => skirmish::run(settings, skirmish::Variant::Scattered),
+        Suite::Scripts => scripts::run(settings),
+        Suite::Snapshots => snapshots::run(settings),
+        Suite::Paths => paths::run(settings),
+        Suite::Replays => replays::run(settings),
+        Suite::Tools => tools::run(settings),
+        Suite::Embedding => embedding::run(settings),
+        Suite::Memory => memory::run(settings),
+        Suite::Growth => growth::run(settings),
+        Suite::Scenes => scenes::run(settings),
+    }
 }

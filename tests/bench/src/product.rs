@@ -6,7 +6,6 @@ use std::fmt::Display;
 
 /// A compiled and started Ludic program.
 pub struct Product {
-    program: Program,
     sim: Sim,
 }
 
@@ -26,7 +25,7 @@ impl Product {
         program.warm_up();
         let mut sim = Sim::new(&program, Options { seed: 1, threads, ..Default::default() }).map_err(shown)?;
         sim.start().map_err(shown)?;
-        Ok(Self { program, sim })
+        Ok(Self { sim })
     }
 
     pub fn sim(&mut self) -> &mut Sim {
@@ -38,8 +37,8 @@ impl Product {
     }
 
     pub fn reload(&mut self, name: &str, source: &str) -> Result<()> {
-        self.program = Program::from_source(name, source).map_err(shown)?;
-        let losses = self.sim.reload(&self.program).map_err(shown)?;
+        let program = Program::from_source(name, source).map_err(shown)?;
+        let losses = self.sim.reload(&program).map_err(shown)?;
         ensure!(losses.is_empty(), "the reload lost part of the world");
         Ok(())
     }
@@ -59,7 +58,7 @@ impl Product {
 
     /// A 32-bit field of every entity, by slot.
     pub fn column(&self, property: &str, field: &str) -> Result<&[i32]> {
-        Ok(self.sim.column(self.program.field(property, field).with_context(|| format!("no {property}.{field}"))?))
+        Ok(self.sim.column(self.sim.field(property, field).map_err(shown)?))
     }
 
     pub fn checksum(&mut self) -> i64 {

@@ -101,10 +101,15 @@ impl Desk {
         Ok(Self { x, folder: TempDir::new()? })
     }
 
-    /// Gives the milliseconds that a run takes.
-    pub fn x(&self, arguments: &str) -> Result<f64> {
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(&self.x);
         command.args(arguments.split(' ')).current_dir(&self.folder);
+        command
+    }
+
+    /// Gives the milliseconds that a run takes.
+    pub fn x(&self, arguments: &str) -> Result<f64> {
+        let mut command = self.command(arguments);
         let (output, time) = timed(|| command.output().with_context(|| format!("cannot run {}", self.x.display())))?;
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         ensure!(output.status.success(), "x {arguments}: {}\n{said}", output.status);

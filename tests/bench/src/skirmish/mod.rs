@@ -62,8 +62,16 @@ pub fn run(settings: &Settings, variant: Variant) -> Result<Vec<Target>> {
         let details = ["p50 ms", "p99 ms", "p99 / p50", "allocations", "wander", "chase", "attack", "flee"];
         report::print(&format!("{title}: one frame"), &details, &rows);
         targets.extend(speed_targets(&title, npcs, &rows));
-        if let Some((_, rounds)) = results().find(|&(side, _)| side == ONE_THREAD) {
-            targets.extend(steadiness_targets(&title, rounds));
+        for (side, rounds) in results() {
+            if side == ONE_THREAD {
+                let unevenness = over(rounds, Round::unevenness).median();
+                targets.push(Target::new(format!("{title}: p99 / p50"), unevenness, Goal::AtMost(1.5)));
+            }
+            if [ONE_THREAD, TWO_THREADS].contains(&side) {
+                let allocations = over(rounds, |round| round.allocations.median()).median();
+                let work = format!("{title}: allocations in the median frame, {side}");
+                targets.push(Target::new(work, allocations, Goal::AtMost(0.0)));
+            }
         }
         panels.push((title, rows));
     }
@@ -87,17 +95,6 @@ fn speed_targets(title: &str, npcs: u32, rows: &[Row]) -> impl Iterator<Item = T
     ]
     .into_iter()
     .filter_map(|(sides, goal)| Target::ratio(title, rows, sides, goal))
-}
-
-fn steadiness_targets(title: &str, rounds: &[Round]) -> [Target; 2] {
-    [
-        Target::new(format!("{title}: p99 / p50"), over(rounds, Round::unevenness).median(), Goal::AtMost(1.5)),
-        Target::new(
-            format!("{title}: allocations in the median frame"),
-            over(rounds, |round| round.allocations.median()).median(),
-            Goal::AtMost(0.0),
-        ),
-    ]
 }
 
 type Setup = fn(&Arena) -> Result<Box<dyn Fight>>;
