@@ -15,18 +15,27 @@ impl Sum<4> for Flocks<'_> {
     fn of<S: Simd>(&mut self, simd: S, member: Member) -> [i32; 4] {
         let grid = member.grid;
         let (mut count, mut offset, mut carried) = (0, [0; 2], [0; 2]);
-        let mut add = |other: usize| {
-            let tag = grid.tag(other);
-            let counts = i64::from((tag.group() == member.tag.group()) & (other != member.index));
-            count += counts;
-            for axis in 0..2 {
-                offset[axis] += counts * (i64::from(grid.place(other)[axis]) - i64::from(member.place[axis]));
-                carried[axis] += counts * i64::from(self.carried[axis][tag.slot() as usize]);
-            }
-        };
         member.spans(
             #[inline(always)]
-            |span| each_within(simd, grid, span, (member.place, member.radius), &mut add),
+            |span| {
+                each_within(
+                    simd,
+                    grid,
+                    span,
+                    (member.place, member.radius),
+                    #[inline(always)]
+                    |other: usize| {
+                        let tag = grid.tag(other);
+                        let place = grid.place(other);
+                        let counts = i64::from((tag.group() == member.tag.group()) & (other != member.index));
+                        count += counts;
+                        for axis in 0..2 {
+                            offset[axis] += counts * (i64::from(place[axis]) - i64::from(member.place[axis]));
+                            carried[axis] += counts * i64::from(self.carried[axis][tag.slot() as usize]);
+                        }
+                    },
+                )
+            },
         );
         if count == 0 {
             return [0; 4];

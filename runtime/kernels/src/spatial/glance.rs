@@ -6,7 +6,7 @@ use fearless_simd::{prelude::*, u32x16};
 use super::Place;
 use super::cone::Cone;
 use super::grid::{Grid, Window};
-use super::lanes::{Origin, WIDE, outside_groups, wide_numbers};
+use super::lanes::{Origin, WIDE, lane_numbers, outside_groups};
 use super::nearest::{Best, Wanted};
 
 const ROWS: usize = 3;
@@ -45,7 +45,7 @@ impl<S: Simd> Glance<S> {
                     let (pairs, tags) = origin.sixteen(starts[nth / 2] + nth % 2 * WIDE);
                     let out = (cone.excludes(simd, pairs) | outside_groups(simd, tags, groups)) & i32::MIN;
                     let distance2 = (pairs.pairwise_dot_product(pairs) | out).cast_unsigned().min(FAR);
-                    *keys = distance2 << LANE_BITS | (wide_numbers(simd) + (nth * WIDE) as i32).cast_unsigned();
+                    *keys = distance2 << LANE_BITS | (lane_numbers(simd) + (nth * WIDE) as i32).cast_unsigned();
                 }
             },
         );

@@ -65,8 +65,8 @@ impl Window {
 }
 
 impl Cells {
-    pub fn new(shifts: [u32; 2], points: usize) -> Self {
-        let buckets = points.next_power_of_two().max(256) as u64;
+    pub fn new(shifts: [u32; 2], buckets: usize) -> Self {
+        let buckets = buckets.next_power_of_two().max(256) as u64;
         let stride = ((buckets * 0x9e37_79b9) >> 32) as u32 | 1;
         Self { shifts: shifts.map(|shift| shift.min(31)), stride, mask: buckets as u32 - 1 }
     }
@@ -91,10 +91,10 @@ impl Grid {
     #[inline(always)]
     pub fn place(&self, at: usize) -> Place {
         let low = self.points[at].low;
-        match self.highs.get(at) {
-            None => low.map(i32::from),
-            Some(high) => [0, 1].map(|axis| i32::from(high[axis]) << 16 | i32::from(low[axis] as u16)),
+        if self.highs.is_empty() {
+            return low.map(i32::from);
         }
+        [0, 1].map(|axis| i32::from(self.highs[at][axis]) << 16 | i32::from(low[axis] as u16))
     }
 
     #[inline(always)]

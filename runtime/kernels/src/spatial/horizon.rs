@@ -2,21 +2,37 @@
 //! walls would test its line of sight to everyone in the world.
 
 use super::Place;
+use super::cone::Cone;
+use super::grid::Window;
 use crate::tiles::{TileMap, Walls};
 
-/// A number of steps that no line of sight from the tile `from` reaches. `None` if finding one
-/// would take more than `budget` looks at the map.
-pub fn horizon(map: &TileMap, from: Place, walls: Walls, mut budget: usize) -> Option<u32> {
+/// A number of steps that no line of sight from the tile `from` to a point in `cone` reaches. `None`
+/// if finding one would take more than `budget` looks at the map.
+pub fn horizon(map: &TileMap, from: Place, cone: Cone, walls: Walls, mut budget: usize) -> Option<u32> {
     if map.blocked(from[0], from[1], walls) {
         return Some(0);
     }
-    let mut farthest = 0;
+    let mut farthest = NEAR as u32;
     for ahead in [[1, 0], [0, 1], [-1, 0], [0, -1]] {
+        let Some([low, high]) = slopes_in(cone, ahead) else { continue };
         let mut quarter = Quarter { map, walls, from, ahead, budget: &mut budget };
-        farthest = farthest.max(quarter.ends(1, [-1, 1], [1, 1])?);
+        farthest = farthest.max(quarter.ends(1, low, high)?);
     }
     Some(farthest)
 }
+
+/// The least and greatest slopes around `ahead` that a line of at least `NEAR` steps to a point in
+/// the cone can have. Such a line is within a tile of the way to the point.
+fn slopes_in(cone: Cone, [dx, dy]: Place) -> Option<[Slope; 2]> {
+    let is_in =
+        |&aside: &i32| cone.touches([0, 0], Window::around([NEAR * dx + aside * dy, NEAR * dy + aside * dx], 2));
+    let mut asides = (1 - NEAR..NEAR).step_by(2).filter(is_in);
+    let first = asides.next()?;
+    Some([[first - 1, NEAR], [asides.next_back().unwrap_or(first) + 1, NEAR]])
+}
+
+/// Within this many steps, a line of tiles may stray far from the cone.
+const NEAR: i32 = 16;
 
 /// Bounds the stack.
 const MAX_STEPS: i32 = 512;

@@ -1,8 +1,8 @@
-//! Measuring eight or sixteen points of a grid at once.
+//! Measuring sixteen points of a grid at once.
 
 use std::ops::Range;
 
-use fearless_simd::{i16x16, i16x32, i32x8, i32x16, i64x8, prelude::*, u32x8};
+use fearless_simd::{i16x32, i32x16, i64x8, prelude::*, u32x16};
 
 use super::grid::Grid;
 use super::{Place, bits, distance2, square};
@@ -20,13 +20,13 @@ pub struct Origin<'a, S: Simd> {
     short: bool,
 }
 
-/// Eight points as seen from an [`Origin`].
+/// Sixteen points as seen from an [`Origin`].
 pub struct Offsets<S: Simd> {
     /// x and y by turns.
-    pub pairs: i16x16<S>,
+    pub pairs: i16x32<S>,
     /// The largest number in lanes that hold no point.
-    pub distance2: u32x8<S>,
-    pub tags: i32x8<S>,
+    pub distance2: u32x16<S>,
+    pub tags: i32x16<S>,
 }
 
 /// The longest radius that offsets serve. Its square leaves 6 bits of a word free.
@@ -68,12 +68,11 @@ impl<'a, S: Simd> Origin<'a, S> {
         ((first.bitcast::<i32x16<S>>() - origin).saturating_narrow(second.bitcast::<i32x16<S>>() - origin), tags)
     }
 
-    /// Offsets to the first eight points of `span`.
+    /// Offsets to the first sixteen points of `span`.
     #[inline(always)]
     pub fn offsets(self, span: Range<usize>) -> Offsets<S> {
         let (simd, (pairs, tags)) = (self.simd, self.sixteen(span.start));
-        let (pairs, tags) = (pairs.split().0, tags.split().0);
-        let beyond = (i32x8::splat(simd, (span.end - span.start) as i32) - lane_numbers(simd) - 1) >> 31;
+        let beyond = (i32x16::splat(simd, (span.end - span.start) as i32 - 1) - lane_numbers(simd)) >> 31;
         Offsets { pairs, distance2: (pairs.pairwise_dot_product(pairs) | beyond).bitcast(), tags }
     }
 }
@@ -85,13 +84,8 @@ fn is_short([x, y]: Place) -> bool {
 }
 
 #[inline(always)]
-pub fn lane_numbers<S: Simd>(simd: S) -> i32x8<S> {
-    i32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7])
-}
-
-#[inline(always)]
-pub fn wide_numbers<S: Simd>(simd: S) -> i32x16<S> {
-    lane_numbers(simd).combine(lane_numbers(simd) + LANES as i32)
+pub fn lane_numbers<S: Simd>(simd: S) -> i32x16<S> {
+    i32x16::from_fn(simd, |lane| lane as i32)
 }
 
 /// Negative in the lanes whose tags are in none of `groups`. Groups 32 apart pass for each other.
@@ -107,7 +101,7 @@ pub fn each_within<S: Simd>(
     grid: &Grid,
     mut span: Range<usize>,
     (at, radius): (Place, u32),
-    visit: &mut impl FnMut(usize),
+    mut visit: impl FnMut(usize),
 ) {
     let origin = Origin::new(simd, grid, at, radius);
     while !span.is_empty() {
@@ -115,7 +109,8 @@ pub fn each_within<S: Simd>(
         let mut hits = 0;
         if let Some(origin) = origin {
             for from in (start..end).step_by(LANES) {
-                hits |= origin.offsets(from..end).distance2.simd_le(radius * radius).to_bitmask() << (from - start);
+                hits |= origin.offsets(from..end).distance2.split().0.simd_le(radius * radius).to_bitmask()
+                    << (from - start);
             }
         } else {
             for bit in 0..end - start {

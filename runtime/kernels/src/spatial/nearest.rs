@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::{prelude::*, u32x8};
+use fearless_simd::{prelude::*, u32x16};
 
 use super::columns::Tag;
 use super::cone::Cone;
 use super::grid::{Grid, Window};
-use super::lanes::{LANES, Origin, lane_numbers, outside_groups};
+use super::lanes::{Origin, WIDE, lane_numbers, outside_groups};
 use super::tree::Region;
 use super::{Place, distance2, square};
 
@@ -44,9 +44,10 @@ impl Rank {
 pub trait Wanted {
     fn accepts(&self, place: Place, slot: u32, distance2: u128) -> bool;
 
-    /// Called after each refusal. A distance beyond which nothing is accepted, when one is newly known.
+    /// A distance beyond which nothing is accepted, when one is newly known. It is told of the work
+    /// that is being wasted without one, in points scanned.
     #[inline(always)]
-    fn shorter_reach(&mut self) -> Option<u64> {
+    fn shorter_reach(&mut self, _waste: usize) -> Option<u64> {
         None
     }
 
@@ -103,12 +104,12 @@ impl<W: Wanted> Best<W> {
                 let offsets = origin.offsets(start..end);
                 let unwanted = outside_groups(simd, offsets.tags, self.groups);
                 let out = (self.cone.excludes(simd, offsets.pairs) | unwanted) >> 31;
-                batch.push(start, offsets.distance2 | out.bitcast::<u32x8<S>>());
+                batch.push(start, offsets.distance2 | out.bitcast::<u32x16<S>>());
                 if batch.len == BATCH {
                     self.settle(&batch, grid, radius);
                     batch = Batch::new(simd);
                 }
-                start += LANES;
+                start += WIDE;
                 if start >= end {
                     break;
                 }
@@ -117,11 +118,18 @@ impl<W: Wanted> Best<W> {
         self.settle(&batch, grid, radius);
     }
 
+    /// Asks for a shorter reach on account of wasted work. True if there is one.
+    #[inline(always)]
+    pub fn shorten(&mut self, waste: usize) -> bool {
+        let bound = self.wanted.shorter_reach(waste).map(Rank::beyond).filter(|&bound| bound < self.bound);
+        bound.inspect(|&bound| self.bound = bound).is_some()
+    }
+
     #[inline(always)]
     fn settle<S: Simd>(&mut self, batch: &Batch<S>, grid: &Grid, radius: u32) {
         let mut key = batch.least_from((self.floor.distance2().min(FAR.into()) as u32) << 6);
         while key >> 6 <= self.bound.distance2().min((radius * radius).into()) as u32 {
-            let at = batch.starts[key as usize / LANES % BATCH] as usize + key as usize % LANES;
+            let at = batch.starts[key as usize / WIDE % BATCH] as usize + key as usize % WIDE;
             key = batch.least_from(key + 1);
             self.offer_in_cone(grid.place(at), grid.tag(at));
         }
@@ -139,20 +147,22 @@ impl<W: Wanted> Best<W> {
         let accepted = self.wanted.accepts(place, tag.slot(), rank.distance2());
         if accepted {
             (self.bound, self.slot) = (rank, Some(tag.slot()));
-        } else if let Some(reach) = self.wanted.shorter_reach() {
-            self.bound = self.bound.min(Rank::beyond(reach));
+        } else {
+            self.shorten(REFUSAL);
         }
         accepted
     }
 }
 
-const BATCH: usize = 8;
+/// What a refusal costs, in points scanned.
+const REFUSAL: usize = 16;
+const BATCH: usize = 4;
 /// Beyond the square of any radius that a scan serves.
 const FAR: u32 = u32::MAX >> 6;
 
 /// Up to 64 points, each as a key of its distance² and then its 6-bit place in the batch.
 struct Batch<S: Simd> {
-    keys: [u32x8<S>; BATCH],
+    keys: [u32x16<S>; BATCH],
     starts: [u32; BATCH],
     len: usize,
 }
@@ -160,13 +170,13 @@ struct Batch<S: Simd> {
 impl<S: Simd> Batch<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
-        Self { keys: [u32x8::splat(simd, u32::MAX); BATCH], starts: [0; BATCH], len: 0 }
+        Self { keys: [u32x16::splat(simd, u32::MAX); BATCH], starts: [0; BATCH], len: 0 }
     }
 
     #[inline(always)]
-    fn push(&mut self, start: usize, distance2: u32x8<S>) {
-        let places = lane_numbers(distance2.simd) + (self.len * LANES) as i32;
-        self.keys[self.len % BATCH] = distance2.min(FAR) << 6 | places.bitcast::<u32x8<S>>();
+    fn push(&mut self, start: usize, distance2: u32x16<S>) {
+        let places = lane_numbers(distance2.simd) + (self.len * WIDE) as i32;
+        self.keys[self.len % BATCH] = distance2.min(FAR) << 6 | places.bitcast::<u32x16<S>>();
         self.starts[self.len % BATCH] = start as u32;
         self.len += 1;
     }
@@ -174,7 +184,7 @@ impl<S: Simd> Batch<S> {
     /// The least key from `floor` on. Keys below it wrap round to the top.
     #[inline(always)]
     fn least_from(&self, floor: u32) -> u32 {
-        let mut least = u32x8::splat(self.keys[0].simd, u32::MAX - floor);
+        let mut least = u32x16::splat(self.keys[0].simd, u32::MAX - floor);
         for keys in self.keys {
             least = least.min(keys - floor);
         }

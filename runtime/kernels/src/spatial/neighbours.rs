@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::columns::Tag;
-use super::grid::{Grid, Point, Window};
+use super::grid::{Cells, Grid, Point, Window};
 use super::sort::WORTH_THREADS;
 use super::sweep::{Sweep, Swept};
 use super::{Members, Place, bits};
@@ -54,15 +54,19 @@ impl Neighbours {
         mut out: [&mut [i32]; N],
         threads: bool,
     ) {
-        dispatch!(level, _ => out.iter_mut().for_each(|column| clear(column, members.present)));
-        let (columns, out) = (members.columns(), out.map(shared));
+        let columns = members.columns();
         let threads = threads && columns.len >= WORTH_THREADS && rayon::current_num_threads() > 1;
         let (mut waiting, radius) = dispatch!(level, _ => census(members));
         let mut first = true;
         while let Some(class) = (0..CLASSES).filter(|&class| waiting[class] > 0).max_by_key(|&class| waiting[class]) {
-            self.grid.sort(level, columns, [class as u32, class as u32 + 1], threads, members.tagger());
+            let cells = Cells::new([class as u32, class as u32 + 1], columns.len);
+            self.grid.sort(level, columns, cells, threads, members.tagger());
             self.shuffle_piles();
             let served = self.take_served(class, &mut waiting);
+            if first {
+                dispatch!(level, _ => out.iter_mut().for_each(|column| clear(column, members.present)));
+            }
+            let out = out.each_mut().map(|column| shared(column));
             let job = Job {
                 grid: &self.grid,
                 radii: members.radius,

@@ -7,7 +7,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::columns::{Columns, Tag};
 use super::glance::Glance;
-use super::grid::{Grid, Window};
+use super::grid::{Cells, Grid, Window};
 use super::lanes::{LANES, MAX_RADIUS, each_within};
 use super::nearest::{Best, Rank, Wanted};
 use super::tree::Tree;
@@ -36,7 +36,9 @@ impl Points {
         self.clear();
         // Rows this high are short enough for a glance, and three of them usually hold the answer.
         let height = (dispatch!(level, _ => columns.spacing()) * 15 / 4).max(8).ilog2();
-        self.grid.sort(level, columns, [height - 2, height], threads, tags);
+        // A cell holds about two points.
+        let cells = Cells::new([height - 2, height], columns.len / 2);
+        self.grid.sort(level, columns, cells, threads, tags);
     }
 
     pub fn clear(&mut self) {
@@ -77,7 +79,7 @@ impl Points {
             None => grid.spans(
                 window,
                 #[inline(always)]
-                |span| each_within(simd, grid, span, (at, radius), &mut |found| visit(grid.tag(found))),
+                |span| each_within(simd, grid, span, (at, radius), |found| visit(grid.tag(found))),
             ),
         }
     }
@@ -154,6 +156,10 @@ impl Points {
             if self.dear_cost(window).is_some() {
                 if other_way(best) {
                     return true;
+                }
+                // Where many searches need it, the tree is cheaper than a shorter reach for each.
+                if self.charge(DEAR).is_none() && best.shorten(DEAR) {
+                    continue;
                 }
                 if let Some(tree) = self.tree_for(window, radius) {
                     tree.nearest(best);

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f32x16, i16x16, i32x8, i32x16, prelude::*, u32x8};
+use fearless_simd::{f32x16, i16x32, i32x16, prelude::*, u32x16};
 
 use super::grid::Grid;
-use super::lanes::{LANES, Origin, WIDE};
+use super::lanes::{Offsets, Origin, WIDE, each_within};
 use super::neighbours::{Member, Sum, scramble};
 use super::sweep::{Sweep, Swept};
 use super::{distance2, square};
@@ -36,19 +36,26 @@ impl Sum<2> for Pushes {
         }
         let Some(origin) = Origin::new(simd, member.grid, member.place, 0).filter(|_| member.radius <= MAX_LANE_RADIUS)
         else {
-            return self.one_by_one(member);
+            return parted(simd, member, self.one_by_one(member));
         };
-        let mut totals = Totals::new(simd, origin, self);
-        member.spans(
+        let totals = origin.specialised(
+            true,
             #[inline(always)]
-            |span| {
-                for start in span.clone().step_by(LANES) {
-                    totals.add(start..span.end);
-                }
+            |origin| {
+                let mut totals = Totals::new(simd, origin, self);
+                member.spans(
+                    #[inline(always)]
+                    |span| {
+                        for start in span.clone().step_by(WIDE) {
+                            totals.add(start..span.end);
+                        }
+                    },
+                );
+                totals
             },
         );
         let push = self.scaled([totals.x.reduce_sum().into(), totals.y.reduce_sum().into()]);
-        if totals.on_the_spot > 1 { parted(member, push) } else { push }
+        if totals.on_the_spot > 1 { parted(simd, member, push) } else { push }
     }
 
     #[inline(always)]
@@ -89,47 +96,54 @@ impl Pushes {
                 }
             }
         });
-        parted(member, self.scaled(sums))
+        self.scaled(sums)
     }
 }
 
 struct Totals<'a, S: Simd> {
     origin: Origin<'a, S>,
-    radius2: u32x8<S>,
+    radius2: u32x16<S>,
     shift: u32,
-    x: i32x8<S>,
-    y: i32x8<S>,
+    x: i32x16<S>,
+    y: i32x16<S>,
     on_the_spot: u32,
 }
 
 impl<'a, S: Simd> Totals<'a, S> {
     #[inline(always)]
     fn new(simd: S, origin: Origin<'a, S>, pushes: &Pushes) -> Self {
-        let (zero, radius2) = (i32x8::splat(simd, 0), u32x8::splat(simd, pushes.radius * pushes.radius));
+        let (zero, radius2) = (i32x16::splat(simd, 0), u32x16::splat(simd, pushes.radius * pushes.radius));
         Self { origin, radius2, shift: pushes.shift, x: zero, y: zero, on_the_spot: 0 }
     }
 
     #[inline(always)]
     fn add(&mut self, span: Range<usize>) {
-        let offsets = self.origin.offsets(span);
-        let weights = (self.radius2 - offsets.distance2.min(self.radius2)) >> self.shift;
-        self.x += offsets.pairs.pairwise_dot_product(weights.bitcast::<i16x16<S>>());
-        self.y += offsets.pairs.pairwise_dot_product((weights << 16).bitcast::<i16x16<S>>());
-        self.on_the_spot += offsets.distance2.simd_eq(0).to_bitmask().count_ones();
+        let Offsets { pairs, distance2, .. } = self.origin.offsets(span);
+        let weights = (self.radius2 - distance2.min(self.radius2)) >> self.shift;
+        self.x += pairs.pairwise_dot_product(weights.bitcast::<i16x32<S>>());
+        self.y += pairs.pairwise_dot_product((weights << 16).bitcast::<i16x32<S>>());
+        self.on_the_spot += distance2.simd_eq(0).to_bitmask().count_ones();
     }
 }
 
 /// Adds the pushes from others on the member's very point, along a line that each pair's slots pick.
-#[inline(never)]
-fn parted(member: Member, mut push: [i32; 2]) -> [i32; 2] {
+#[inline(always)]
+fn parted<S: Simd>(simd: S, member: Member, mut push: [i32; 2]) -> [i32; 2] {
     let (grid, own) = (member.grid, member.tag.slot());
-    let cell = member.sample(grid.cells.of(member.place));
-    for other in cell.filter(|&at| grid.place(at) == member.place).map(|at| grid.tag(at).slot()) {
-        let pair = scramble(scramble(own.min(other)) ^ own.max(other));
-        let direction = from_degrees(((u64::from(pair) * 360) >> 32) as i32);
-        for axis in 0..2 {
-            push[axis] += direction[axis].to_bits() * own.cmp(&other) as i32;
-        }
-    }
+    each_within(
+        simd,
+        grid,
+        member.sample(grid.cells.of(member.place)),
+        (member.place, 0),
+        #[inline(always)]
+        |at| {
+            let other = grid.tag(at).slot();
+            let pair = scramble(scramble(own.min(other)) ^ own.max(other));
+            let direction = from_degrees(((u64::from(pair) * 360) >> 32) as i32);
+            for axis in 0..2 {
+                push[axis] += direction[axis].to_bits() * own.cmp(&other) as i32;
+            }
+        },
+    );
     push
 }

@@ -2,6 +2,7 @@
 
 use fearless_simd::Simd;
 
+use super::cone::Cone;
 use super::horizon::horizon;
 use super::nearest::Wanted;
 use super::patch::line_of_sight;
@@ -14,7 +15,9 @@ use crate::tiles::TileMap;
 pub struct Sight<'a, S> {
     simd: S,
     search: &'a Search,
-    refusals: usize,
+    /// The work wasted so far, and the waste at which to look for the horizon next.
+    waste: usize,
+    patience: usize,
     map: &'a TileMap,
     /// Empty when all are alike.
     scales: &'a [i32],
@@ -48,7 +51,7 @@ impl Search {
 impl<'a, S: Simd> Sight<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, search: &'a Search, map: &'a TileMap, scales: &'a [i32]) -> Self {
-        Self { simd, search, map, scales, refusals: 0 }
+        Self { simd, search, map, scales, waste: 0, patience: 512 }
     }
 
     #[inline(always)]
@@ -71,14 +74,17 @@ impl<S: Simd> Wanted for Sight<'_, S> {
             && (self.search.tile <= 0 || self.sees(place))
     }
 
-    /// Looks for the horizon ever harder, at a cost in step with that of the refusals so far.
+    /// Looks for the horizon ever harder, at a cost in step with the waste so far.
     #[inline(always)]
-    fn shorter_reach(&mut self) -> Option<u64> {
-        self.refusals += 1;
-        if self.refusals < 32 || !self.refusals.is_power_of_two() || self.search.tile <= 0 {
+    fn shorter_reach(&mut self, waste: usize) -> Option<u64> {
+        self.waste += waste;
+        if self.waste < self.patience || self.search.tile <= 0 || self.map.width() == 0 {
             return None;
         }
-        let steps = horizon(self.map, self.search.tile_of(self.search.at), self.search.walls, 16 * self.refusals)?;
+        self.patience = 2 * self.waste;
+        let cone = Cone::new(self.search.facing, self.search.fov);
+        let steps = horizon(self.map, self.search.tile_of(self.search.at), cone, self.search.walls, self.waste)?;
+        self.patience = usize::MAX;
         // Half as much again covers the diagonal.
         Some(u64::from(steps) * self.search.tile as u64 * 3 / 2)
     }

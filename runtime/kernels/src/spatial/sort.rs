@@ -20,11 +20,10 @@ impl Grid {
         &mut self,
         level: Level,
         columns: Columns,
-        shifts: [u32; 2],
+        cells: Cells,
         threads: bool,
         tags: impl Fn(usize) -> [Tag; 64] + Sync,
     ) {
-        let cells = Cells::new(shifts, columns.len);
         (self.cells, self.len) = (cells, columns.len);
         self.starts.resize(cells.mask as usize + 2, 0);
         self.points.resize(columns.len + 64 + WIDE, Point::default());
@@ -104,6 +103,8 @@ impl Part<'_> {
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, cells: Cells, columns: Columns, tags: &impl Fn(usize) -> [Tag; 64]) {
         let (cursors, points, highs) = (&mut *self.cursors, &mut *self.points, &mut *self.highs);
+        // Writing in order brings memory into the cache far sooner than scattered writes do.
+        points.fill(Point::default());
         let (mut buckets, mut made) = ([0; 64], [Point::default(); 64]);
         for (block, present, xs, ys) in columns.blocks() {
             let mine = present & find_buckets(simd, cells, (self.first, cursors.len()), [xs, ys], &mut buckets);

@@ -44,6 +44,16 @@ impl Sweep {
         let [x, y] = grid.place(first);
         // From the top of a row, the low bits of an offset tell a point's depth in its own row.
         let origin = Origin::new(simd, grid, [x, y >> row_bits << row_bits], 0)?;
+        let (mut own, mut near) = ([0; 64], 0);
+        for at in (0..64).step_by(WIDE) {
+            let pairs = origin.sixteen(first + at).0;
+            let (clamped, pairs) = (pairs.clamp(-MAX_OFFSET, MAX_OFFSET), pairs.bitcast::<i32x16<S>>());
+            pairs.store_slice(&mut own[at..at + WIDE]);
+            near |= clamped.bitcast::<i32x16<S>>().simd_eq(pairs).to_bitmask() << at;
+        }
+        if near.count_ones() < WIDE as u32 {
+            return None;
+        }
         let mut longest = i32x16::splat(simd, 0);
         for radii in radii.as_chunks::<WIDE>().0 {
             longest = longest.max(i32x16::from_slice(simd, radii));
@@ -54,10 +64,6 @@ impl Sweep {
             #[inline(always)]
             |origin| self.gather(origin, first, longest as u32),
         );
-        let mut own = [0; 64];
-        for at in (0..64).step_by(WIDE) {
-            origin.sixteen(first + at).0.bitcast::<i32x16<S>>().store_slice(&mut own[at..at + WIDE]);
-        }
 
         let mut totals = [[i32x16::splat(simd, 0); 3]; SQUADS];
         for (squad, totals) in totals.iter_mut().enumerate() {
@@ -71,13 +77,12 @@ impl Sweep {
             let (x, y) = (add_pairs(low[0], high[0]), add_pairs(low[1], high[1]));
             x.store_slice(&mut swept.sums[0][at..at + WIDE]);
             y.store_slice(&mut swept.sums[1][at..at + WIDE]);
-            let own = i32x16::from_slice(simd, &own[at..at + WIDE]);
             let radii = i32x16::from_slice(simd, &radii[at..at + WIDE]);
-            let near = own.bitcast::<i16x32<S>>().clamp(-MAX_OFFSET, MAX_OFFSET).bitcast::<i32x16<S>>().simd_eq(own);
             let alone = add_pairs(low[2], high[2]).simd_eq(1);
-            swept.done |= (alone & near & radii.simd_gt(0) & radii.simd_le(longest)).to_bitmask() << at;
+            swept.done |= (alone & radii.simd_gt(0) & radii.simd_le(longest)).to_bitmask() << at;
             swept.nonzero |= (x | y).simd_ne(0).to_bitmask() << at;
         }
+        swept.done &= near;
         Some(swept)
     }
 

@@ -55,9 +55,11 @@ fn long_sight_finds_the_few_who_show_between_walls() {
     for one_in in [4, 8, 16, 60] {
         let map = TileMap::from_glyphs(150, 150, (0..22_500).map(|_| rng.u16(..one_in)).collect());
         let world = World::new(&mut rng, Shape::Even, 3000);
-        crowds[0].build(&world.members(), false);
-        for _ in 0..150 {
-            let search = Search { tile: 16, ..all_round(Shape::Even.place(&mut rng, 3000), 1_000_000) };
+        for _ in 0..300 {
+            // Built afresh, the crowd has no tree, and so searches look for their horizon.
+            crowds[0].build(&world.members(), false);
+            let (facing, fov) = (rng.i32(..), pick(&mut rng, &[360, 360, 270, 120, 120, 45, 10]));
+            let search = Search { facing, fov, tile: 16, ..all_round(Shape::Even.place(&mut rng, 3000), 1_000_000) };
             found += check_answers(&crowds, &world, search, &map, usize::MAX);
         }
     }
