@@ -23,10 +23,11 @@ const KERNELS: [&str; 5] = ["build", "batched", "single", "pushes", "groups"];
 
 type Shape = fn(&mut World);
 
-const WORLDS: [(&str, Shape); 7] = [
+const WORLDS: [(&str, Shape); 8] = [
     ("scattered", |_| {}),
     ("fighting", World::fight),
     ("one-spot", |world| world.spread(1)),
+    ("burst", World::burst),
     ("heap", |world| world.spread(100)),
     ("sparse", |world| world.spread(30_000_000)),
     ("long-sight", |world| world.range.fill(1_000_000)),
@@ -119,6 +120,18 @@ impl World {
         for (slot, target) in targets.into_iter().enumerate().filter(|_| rng.u8(..100) < 87) {
             if let Some([dx, dy]) = target.map(|target| self.offset(slot, target)) {
                 self.range[slot] = (dx * dx + dy * dy).isqrt() as i32 * 3 / 4 + 1;
+            }
+        }
+    }
+
+    /// Everyone starts on one spot, and has walked away from the others for three seconds.
+    fn burst(&mut self) {
+        self.spread(1);
+        let (mut crowd, [mut xs, mut ys]) = (Crowd::default(), [self.x.clone(), self.y.clone()]);
+        for _ in 0..180 {
+            crowd.sum_pushes(&self.members(), [&mut xs, &mut ys], false);
+            for (slot, (&x, &y)) in xs.iter().zip(&ys).enumerate() {
+                self.step(slot, normalize(x.into(), y.into()).map(|part| (part * 2).round().to_num()));
             }
         }
     }
