@@ -109,26 +109,26 @@ impl Crowd {
             return;
         }
         dispatch!(self.simd.level, simd => {
-                   let (cells, starts, points, max_scale) = (grid.cells, &grid.starts[..], &grid.points[..], self.max_scale);
-                   for (searches, found) in searches.chunks(BATCH).zip(found.chunks_mut(BATCH)) {
-                       let (mut sifts, mut short) = ([Sift::default(); BATCH], 0);
-                       for (nth, search) in searches.iter().enumerate() {
-                           sifts[nth] = Sift::new(cells, starts, search.at, search.reach(max_scale));
-                           sifts[nth].prefetch(points);
-                           short |= u64::from(sifts[nth].is_whole()) << nth;
-                       }
-                       let mut hopeful = !short & ((1 << searches.len()) - 1);
-                       for nth in bits(hopeful) {
-                           sight::prefetch_walls(&searches[nth], map);
-                       }
-                       for nth in bits(short) {
-                           hopeful |= u64::from(!sifts[nth].rules_out(simd, grid, &searches[nth])) << nth;
-                       }
-                       for nth in bits(hopeful) {
-        found[nth] = self.look(simd, &searches[nth], map);
-                       }
-                   }
-               })
+            let (cells, starts, points, max_scale) = (grid.cells, &*grid.starts, &*grid.points, self.max_scale);
+            for (searches, found) in searches.chunks(BATCH).zip(found.chunks_mut(BATCH)) {
+                let (mut sifts, mut short) = ([Sift::default(); BATCH], 0);
+                for (nth, search) in searches.iter().enumerate() {
+                    sifts[nth] = Sift::new(cells, starts, search.at, search.reach(max_scale));
+                    sifts[nth].prefetch(points);
+                    short |= u64::from(sifts[nth].is_whole()) << nth;
+                }
+                let mut hopeful = !short & ((1 << searches.len()) - 1);
+                for nth in bits(hopeful) {
+                    sight::prefetch_walls(&searches[nth], map);
+                }
+                for nth in bits(short) {
+                    hopeful |= u64::from(!sifts[nth].rules_out(simd, grid, &searches[nth])) << nth;
+                }
+                for nth in bits(hopeful) {
+                    found[nth] = self.look(simd, &searches[nth], map);
+                }
+            }
+        })
     }
 
     /// Appends the slots of the members within `radius`, ascending.

@@ -14,7 +14,7 @@ pub struct Grid {
     pub cells: Cells,
     /// Where each bucket starts, and then where the last one ends.
     pub starts: Vec<u32>,
-    /// In bucket order, and padded so that a whole vector can be read at any point.
+    /// In bucket order, and padded so that a whole sweep can be read from any point.
     pub points: Vec<Point>,
     /// The high halves of the points' coordinates. Empty when every coordinate fits an `i16`.
     pub highs: Vec<[i16; 2]>,

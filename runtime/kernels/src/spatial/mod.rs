@@ -1,9 +1,9 @@
 //! Neighbour searches and sums over points that are keyed by slot.
 //!
-//! Everything rests on one structure, a hashed `grid` that a counting sort fills. A batch of searches
-//! goes through a `sift`. A search starts with a `glance`,
-//! widens in `points`, and turns to a `tree` where a grid is slow. A sum goes member by member in
-//! `neighbours`, or 64 at once in `sweep`. Which of them answers never changes the answer.
+//! Everything rests on one structure, a hashed `grid` that a counting sort fills. A short search may
+//! end in a `sift`. Any other starts with a `glance`, widens in `points`, and turns to a `tree` where
+//! a grid is slow. A sum goes member by member in `neighbours`, or 64 at once in `sweep`. Which of
+//! them answers never changes the answer.
 
 mod columns;
 mod cone;

@@ -67,14 +67,7 @@ impl Neighbours {
                 dispatch!(level, _ => out.iter_mut().for_each(|column| clear(column, members.present)));
             }
             let out = out.each_mut().map(|column| shared(column));
-            let job = Job {
-                grid: &self.grid,
-                radii: members.radius,
-                radius,
-                served,
-                sweeps: std::mem::take(&mut first),
-                out,
-            };
+            let job = Job { grid: &self.grid, radii: members.radius, radius, served, sweeps: first, out };
             let run = |span: Range<usize>| dispatch!(level, simd => job.run(simd, sum, span));
             if threads {
                 const CHUNK: usize = 2048;
@@ -83,6 +76,7 @@ impl Neighbours {
             } else {
                 run(0..columns.len);
             }
+            first = false;
         }
     }
 
@@ -209,10 +203,9 @@ impl<const N: usize> Job<'_, N> {
             let points = &grid.points[first..span.end.min(first + 64)];
             let mut left = u64::MAX >> (64 - points.len());
             if self.radius.is_none() {
-                radii
-                    .iter_mut()
-                    .zip(points)
-                    .for_each(|(radius, point)| *radius = self.radii[point.tag.slot() as usize]);
+                for (radius, point) in radii.iter_mut().zip(points) {
+                    *radius = self.radii[point.tag.slot() as usize];
+                }
             }
             if self.sweeps
                 && let Some(swept) = T::sweep(simd, &mut sweep, grid, first, &radii)
