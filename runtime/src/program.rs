@@ -95,14 +95,14 @@ impl Program {
 
     /// Optimises, now, all the code that a frame could call.
     pub fn warm_up(&self) {
-        self.0.code.warm_up(true, || true);
+        self.0.code.warm_up(|| true);
     }
 
     /// Does the same on another thread, for as long as anybody else holds the program.
     pub(crate) fn warm_up_in_background(&self) {
         if self.0.code.claim_warm_up() {
             let program = self.0.clone();
-            std::thread::spawn(move || program.code.warm_up(false, || Arc::strong_count(&program) > 1));
+            std::thread::spawn(move || program.code.warm_up(|| Arc::strong_count(&program) > 1));
         }
     }
 

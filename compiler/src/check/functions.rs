@@ -79,7 +79,7 @@ impl Instance {
     }
 }
 
-const PRIMITIVES: [Op; 15] = [
+const PRIMITIVES: [Op; 19] = [
     Op::Convert,
     Op::Retype,
     Op::Min,
@@ -91,6 +91,10 @@ const PRIMITIVES: [Op; 15] = [
     Op::Alive,
     Op::Frame,
     Op::Due,
+    Op::DueInRuns,
+    Op::Count,
+    Op::MapWidth,
+    Op::MapHeight,
     Op::Tile,
     Op::CrowdAdd,
     Op::CrowdCarry,

@@ -137,7 +137,8 @@ impl<'a> Checker<'a> {
                 });
             }
             ExprKind::Op(Op::NewList | Op::NewRecord, _) => "a list or record can change",
-            ExprKind::Op(Op::Alive | Op::Has(_) | Op::View(_) | Op::Frame | Op::Due | Op::Tile, _) => {
+            ExprKind::Op(Op::Alive | Op::Has(_) | Op::View(_) | Op::Count, _)
+            | ExprKind::Op(Op::Frame | Op::Due | Op::DueInRuns | Op::Tile | Op::MapWidth | Op::MapHeight, _) => {
                 "this reads the world"
             }
             ExprKind::Read(Place::Local(local)) if self.body.locals[local.0].name.is_empty() => return None,

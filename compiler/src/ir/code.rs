@@ -129,6 +129,12 @@ pub enum Op {
     Frame,
     /// Whether it is an entity's turn: the period, then the entity. A period below 2 is always due.
     Due,
+    /// The same, with neighbouring slots of a large world taking their turns together.
+    DueInRuns,
+    /// How many entities have the property with this id.
+    Count,
+    MapWidth,
+    MapHeight,
     /// The glyph at `x`, `y`: -1 outside the map, a space when there is none.
     Tile,
     /// The crowd, the entity, `x`, `y`, group, scale and radius.

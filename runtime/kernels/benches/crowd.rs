@@ -42,6 +42,7 @@ fn main() {
     let points: Vec<usize> = filters.iter().filter_map(|word| word.parse().ok()).collect();
     let named = |name: &str| filters.iter().any(|word| word == name);
     let level = simd_levels().into_iter().find(|level| named(&level.to_string())).unwrap_or_default();
+    let pool = micropool::ThreadPoolBuilder::default().num_threads(1).build();
     let every_world = !WORLDS.iter().any(|(name, _)| named(name));
     println!("{level:<12}{:>9}{:>9}{}", "points", "threads", KERNELS.map(|name| format!("{name:>9}")).concat());
     for (name, shape) in WORLDS.into_iter().filter(|(name, _)| every_world || named(name)) {
@@ -49,7 +50,7 @@ fn main() {
             let mut world = World::new(len);
             shape(&mut world);
             for threads in [false, true] {
-                let times = world.time(&mut Crowd::with_level(level), threads);
+                let times = pool.install(|| world.time(&mut Crowd::with_level(level), threads));
                 println!("{name:<12}{len:>9}{threads:>9}{}", times.map(|time| format!("{time:>9.1}")).concat());
             }
         }

@@ -37,7 +37,7 @@ impl Body {
     /// Whether it slides from one centre to the other over no wall, and no ground dearer than open
     /// ground. Touching a wall is allowed. Always true with no map.
     pub fn slides(&self, map: &TileMap, ground: &Ground, from: [i32; 2], to: [i32; 2]) -> bool {
-        let stops = |glyph| ground.cost(glyph) > EVEN;
+        let stops = ground.dearer_than(EVEN, map);
         map.width() == 0 || self.obstacle(map, self.corner(from), self.corner(to), stops).is_none()
     }
 
@@ -50,9 +50,15 @@ impl Body {
         [0, 1].map(|axis| (corner[axis] + self.size[axis] / 2) as i32)
     }
 
-    /// A tile that the box overlaps on its way from `a` to `b`, and whose glyph `stops` it.
+    /// A tile that the box overlaps on its way from `a` to `b`, and that `stops` it.
     #[inline]
-    pub(crate) fn obstacle(&self, map: &TileMap, a: Point, b: Point, stops: impl Fn(u16) -> bool) -> Option<[i64; 2]> {
+    pub(crate) fn obstacle(
+        &self,
+        map: &TileMap,
+        a: Point,
+        b: Point,
+        stops: impl Fn([i64; 2]) -> bool,
+    ) -> Option<[i64; 2]> {
         let Self { tile, size: [width, height], .. } = *self;
         let (top, bottom) = if a[1] <= b[1] { (a, b) } else { (b, a) };
         let (left, right) = (a[0].min(b[0]), a[0].max(b[0]));
@@ -75,9 +81,8 @@ impl Body {
                 (enters.min(leaves), enters.max(leaves), rise)
             };
             let (first, last) = (least / (scale * tile), (most + width * scale - 1) / (scale * tile));
-            let glyphs = &map.glyphs()[(row * columns + first) as usize..=(row * columns + last) as usize];
-            if let Some(found) = glyphs.iter().position(|&glyph| stops(glyph)) {
-                return Some([first + found as i64, row]);
+            if let Some(found) = (first..last + 1).map(|column| [column, row]).find(|&tile| stops(tile)) {
+                return Some(found);
             }
         }
         None

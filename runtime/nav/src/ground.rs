@@ -1,6 +1,6 @@
 //! What each glyph means to a walker.
 
-use ludic_kernels::tiles::Walls;
+use ludic_kernels::tiles::{TileMap, Walls};
 
 /// The glyphs that block, and those that cost more or less than open ground.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +43,20 @@ impl Ground {
             return BLOCKED;
         }
         self.costs.binary_search_by_key(&glyph, |entry| entry.0).map_or(EVEN, |at| self.costs[at].1)
+    }
+
+    /// A test of whether a tile of the map costs more than `limit`, which is at least the cheapest ground's cost.
+    #[inline]
+    pub(crate) fn dearer_than(&self, limit: u16, map: &TileMap) -> impl Fn([i64; 2]) -> bool + Copy {
+        let blockers = self.is_even().then(|| map.blockers(self.walls));
+        move |[x, y]| match blockers {
+            Some(blockers) => blockers.has(x as u32, y as u32),
+            None => self.cost(map.get(x as i32, y as i32) as u16) > limit,
+        }
+    }
+
+    pub(crate) fn is_even(&self) -> bool {
+        self.costs.is_empty()
     }
 
     pub(crate) fn cheapest(&self) -> u16 {

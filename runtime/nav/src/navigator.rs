@@ -3,13 +3,13 @@
 use ludic_kernels::tiles::{TileMap, Walls};
 
 use crate::grid::{Grid, GridPath, JumpSearch};
-use crate::ground::{BLOCKED, Ground};
+use crate::ground::{BLOCKED, EVEN, Ground};
 use crate::mesh::{Mesh, RegionId};
 use crate::nearby::{self, Spot};
 use crate::recent::Recent;
 use crate::search::{Goal, Search};
-use crate::taut::Thread;
-use crate::{Body, Point};
+use crate::taut::{Thread, way_round};
+use crate::{Body, Point, distance};
 
 /// Answers requests about any map. It keeps what it builds, and repairs that when the map changes.
 #[derive(Default)]
@@ -61,6 +61,12 @@ impl Navigator {
     /// A short, taut path on which the body overlaps no wall. With no map, the straight line.
     pub fn path(&mut self, map: &TileMap, request: &Request) -> &Path {
         let Self { meshes, search, thread, path, .. } = self;
+        if let Some(corner) = request.clipped_corner(map) {
+            path.points.clear();
+            path.points.extend([request.from, corner, request.to]);
+            (path.status, path.work) = (Status::Found, 1);
+            return path;
+        }
         let Some(trip) = Trip::plan(meshes, map, request, path) else { return path };
         let Trip { mesh, start, end, .. } = trip;
         let inside = |(region, at): (RegionId, Point)| mesh.region(region).clamp(&request.body, at);
@@ -133,6 +139,23 @@ impl Navigator {
     }
 }
 
+impl Request<'_> {
+    /// Most short trips only clip one wall. Going round its corner needs no mesh, which is seldom in the cache.
+    fn clipped_corner(&self, map: &TileMap) -> Option<[i32; 2]> {
+        let Self { ground, body, .. } = self;
+        let ends @ [from, to] = [self.from, self.to].map(|center| body.corner(center));
+        let (straight, stops) = (distance(from, to), ground.dearer_than(EVEN, map));
+        if !ground.is_even() || map.width() == 0 || straight > 16 * SHORT_TRIP * body.tile as u64 || self.limit == 0 {
+            return None;
+        }
+        let obstacle = |a, b| body.obstacle(map, a, b, stops);
+        way_round(body, obstacle(from, to)?, ends, straight + straight / 8, obstacle).map(|corner| body.center(corner))
+    }
+}
+
+/// In tiles.
+const SHORT_TRIP: u64 = 12;
+
 #[derive(Default)]
 struct Meshes(Recent<(Ground, [i64; 2]), Mesh, 12>);
 
@@ -173,7 +196,7 @@ impl<'a> Trip<'a> {
         let end = located.unwrap_or_else(|| mesh.nearest(body, start, goal, &mut path.work));
         // Between two regions a body is wholly inside neither, so the goal may lie a little outside.
         let inside = mesh.region(end).clamp(body, goal);
-        let slides = |&to: &Point| body.obstacle(map, inside, to, |glyph| ground.cost(glyph) == BLOCKED).is_none();
+        let slides = |&to: &Point| body.obstacle(map, inside, to, ground.dearer_than(BLOCKED - 1, map)).is_none();
         let to = [goal, [goal[0], inside[1]], [inside[0], goal[1]]].into_iter().find(slides).unwrap_or(inside);
         path.status = if to == goal { Status::Found } else { Status::Partial };
         Some(Self { map, request, mesh, start: (start, from), end: (end, to) })

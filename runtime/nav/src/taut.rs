@@ -37,7 +37,7 @@ impl Thread {
         self.corners.push(to);
         self.corners.dedup();
         let cheapest = self.corridor.iter().map(|&id| mesh.region(id).cost).fold(u16::MAX, u16::min);
-        tighten(&mut self.corners, body, |a, b| body.obstacle(map, a, b, |glyph| ground.cost(glyph) > cheapest));
+        tighten(&mut self.corners, body, |a, b| body.obstacle(map, a, b, ground.dearer_than(cheapest, map)));
     }
 }
 
@@ -114,8 +114,19 @@ fn straighten(
         return Some(at);
     }
     let tile = obstacle(before, after)?;
-    let length = |via| distance(before, via) + distance(via, after);
-    let shorter = body.around(tile).into_iter().filter(|&via| length(via) < length(at));
-    let clear = shorter.filter(|&via| obstacle(before, via).is_none() && obstacle(via, after).is_none());
-    Some(clear.min_by_key(|&via| length(via)).unwrap_or(at))
+    Some(way_round(body, tile, [before, after], distance(before, at) + distance(at, after), obstacle).unwrap_or(at))
+}
+
+/// The corner of `tile` that makes the shortest clear way between two places, if that is shorter than `length`.
+pub fn way_round(
+    body: &Body,
+    tile: [i64; 2],
+    [from, to]: [Point; 2],
+    length: u64,
+    obstacle: impl Fn(Point, Point) -> Option<[i64; 2]>,
+) -> Option<Point> {
+    let length_by = |via| distance(from, via) + distance(via, to);
+    let shorter = body.around(tile).into_iter().filter(|&via| length_by(via) < length);
+    let clear = shorter.filter(|&via| obstacle(from, via).is_none() && obstacle(via, to).is_none());
+    clear.min_by_key(|&via| length_by(via))
 }

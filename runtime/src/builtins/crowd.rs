@@ -6,6 +6,7 @@ use std::sync::{Mutex, OnceLock};
 use ludic_kernels::spatial::{self, Members, Search, SimdLevel};
 use ludic_kernels::tiles::Walls;
 
+use super::lanes::{self, MOST_LANES};
 use super::search::{SEARCH, charge_gathered};
 use super::word::CrowdAddress;
 use crate::Entity;
@@ -76,10 +77,7 @@ super::natives! {
     ) -> Entity {
         context.charge(SEARCH)?;
         let (machine, crowd, kernel) = searchable(context, crowd);
-        let place = |slot: u32| PLACE.map(|column| crowd.memory.get(column, slot as usize));
-        let (except, after) = (crowd.slot(except), crowd.slot(after).map(|slot| (slot, place(slot))));
-        let (at, walls) = ([x, y], Walls { wall, also });
-        let search = Search { at, range, groups: groups as u64, facing, fov, except, after, tile, walls };
+        let search = crowd.search(groups as u64, [x, y, range, facing, fov, except.0, after.0, tile, wall, also]);
         Ok(kernel.nearest(&search, machine.world.map()).map_or(Entity::NONE, |slot| crowd.handle(slot)))
     }
 
@@ -109,6 +107,29 @@ super::natives! {
             kernel.sum_groups(members, center, mean, threads);
         })
     }
+}
+
+/// `Crowd.nearest` for the lanes of a wide form, which is quicker than one search after another.
+pub extern "C" fn nearest_in_lanes(context: &mut Context, _: usize, mask: u32) {
+    let Some(first) = lanes::each(mask).next() else { return };
+    let address = context.lanes.argument(0, first);
+    searchable(context, CrowdAddress(address as usize));
+    let (machine, call) = (context.machine(), &context.lanes);
+    let crowd = &machine.crowds.all[machine.crowds.number(CrowdAddress(address as usize))];
+    let (mut searches, mut asking, mut count) = ([Search::default(); MOST_LANES], [0; MOST_LANES], 0);
+    for lane in lanes::each(mask).filter(|&lane| call.argument(0, lane) == address) {
+        let int = |nth: usize| call.words[2 * nth][lane];
+        let ints = [int(1), int(2), int(3), int(5), int(6), int(7), int(8), int(9), int(10), int(11)];
+        (searches[count], asking[count]) = (crowd.search(call.argument(4, lane), ints), lane);
+        count += 1;
+    }
+    let (kernel, mut found) = (crowd.built.get().expect("it was just built"), [None; MOST_LANES]);
+    kernel.nearest_each(&searches[..count], machine.world.map(), &mut found[..count]);
+    let (mut handles, mut steps) = ([0; MOST_LANES], [lanes::FAILED; MOST_LANES]);
+    for (&lane, slot) in asking[..count].iter().zip(found) {
+        (handles[lane], steps[lane]) = (slot.map_or(Entity::NONE, |slot| crowd.handle(slot)).0, SEARCH as i32);
+    }
+    (context.lanes.words[0], context.lanes.steps) = (handles, steps);
 }
 
 #[inline]
@@ -218,6 +239,13 @@ impl Crowd {
             radius: column(RADIUS),
             carried: CARRIED.map(column),
         }
+    }
+
+    #[inline(always)]
+    fn search(&self, groups: u64, [x, y, range, facing, fov, except, after, tile, wall, also]: [i32; 10]) -> Search {
+        let place = |slot: u32| [self.memory.get(PLACE[0], slot as usize), self.memory.get(PLACE[1], slot as usize)];
+        let (except, after) = (self.slot(Entity(except)), self.slot(Entity(after)).map(|slot| (slot, place(slot))));
+        Search { at: [x, y], range, groups, facing, fov, except, after, tile, walls: Walls { wall, also } }
     }
 
     #[inline]

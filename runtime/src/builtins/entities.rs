@@ -58,10 +58,6 @@ super::natives! {
         Ok(context.world().is_enabled(e, PropertyId(property as usize)))
     }
 
-    [] fn count in Core(context, property: i32) -> i32 {
-        Ok(context.world().count(PropertyId(property as usize)) as i32)
-    }
-
     /// The id of a model or prefab.
     [] fn blueprint in Core(context, name: Text) -> i32 {
         let world = context.world();

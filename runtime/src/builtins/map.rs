@@ -47,16 +47,6 @@ super::natives! {
         Ok(())
     }
 
-    /// In tiles; 0 with no map.
-    [] fn width in Map(context) -> i32 {
-        Ok(context.world().map().width() as i32)
-    }
-
-    /// In tiles; 0 with no map.
-    [] fn height in Map(context) -> i32 {
-        Ok(context.world().map().height() as i32)
-    }
-
     /// A number that is the same exactly when the map's content is.
     [] fn version in Map(context) -> i64 {
         Ok(context.world().map().hash() as i64)
@@ -73,7 +63,14 @@ super::natives! {
     /// Whether two tiles see each other. It is symmetric, and never passes between two diagonal walls.
     [] fn line_of_sight in Grid(context, x0: i32, y0: i32, x1: i32, y1: i32, wall: i32, also: i32 = "-1") -> bool {
         context.charge(10 * span([x0, y0], [x1, y1]).min(2 * TileMap::MAX_SIDE as usize))?;
-        Ok(context.machine().simd.line_of_sight(context.world().map(), [x0, y0], [x1, y1], Walls { wall, also }))
+        Ok(context.world().map().line_of_sight([x0, y0], [x1, y1], Walls { wall, also }))
+    }
+
+    /// Whether no tile blocks in the rectangle from (x0, y0) to (x1, y1), both included.
+    [] fn is_clear in Grid(context, x0: i32, y0: i32, x1: i32, y1: i32, wall: i32, also: i32 = "-1") -> bool {
+        let side = |from: i32, to: i32| (from.abs_diff(to).min(TileMap::MAX_SIDE) / 8 + 1) as usize;
+        context.charge(10 * side(x0, x1) * side(y0, y1))?;
+        Ok(context.world().map().is_clear([x0, y0], [x1, y1], Walls { wall, also }))
     }
 
     /// The tiles on a straight line, both ends included. With a `wall` glyph, it stops before the first that blocks.

@@ -4,6 +4,7 @@
 mod crowd;
 mod entities;
 mod input;
+pub mod lanes;
 mod map;
 mod map_objects;
 mod math;
@@ -31,8 +32,9 @@ pub struct Native {
     /// Name, type and default.
     params: &'static [(&'static str, &'static str, &'static [&'static str])],
     result: &'static str,
-    /// Of an `extern "C"` function that takes the context and a word for each parameter, and returns a word.
-    address: fn() -> usize,
+    /// The address of an `extern "C"` function that takes the context and a word for each parameter, and returns a
+    /// word; and the same for one lane of a wide form.
+    entries: fn() -> (usize, lanes::ByLane),
 }
 
 /// Only the prelude and the compiler call what is in this namespace.
@@ -68,16 +70,21 @@ macro_rules! natives {
             traits: &[$(stringify!($trait)),*],
             params: &[$((stringify!($param), <$ty as super::Word>::TYPE, &[$($default)?])),*],
             result: <super::natives!(@result $($result)?) as super::Word>::TYPE,
-            address: || {
+            entries: || {
                 #[inline(always)]
                 #[allow(clippy::too_many_arguments)]
                 fn body($context: &mut $crate::sim::Context $(, $param: $ty)*)
                     -> $crate::fault::Outcome<super::natives!(@result $($result)?)> $body
+                #[inline(never)]
                 extern "C" fn $name(context: &mut $crate::sim::Context $(, $param: u64)*) -> u64 {
                     let outcome = body(context $(, super::Word::from_word($param))*);
                     context.report(outcome.map(super::Word::into_word))
                 }
-                $name as *const () as usize
+                ($name as *const () as usize, |context, _lane| {
+                    let (builtin, mut _nth) = ($name, 0);
+                    $(let $param = context.lanes.argument(_nth, _lane); _nth += 1;)*
+                    builtin(context $(, $param)*)
+                })
             },
         }),*];
     };
@@ -88,8 +95,7 @@ use natives;
 
 /// The address of the builtin with this name, such as `Math.sin`.
 pub fn address(name: &str) -> Option<usize> {
-    let (namespace, name) = name.split_once('.').unwrap_or(("", name));
-    all().find(|native| native.namespace == namespace && native.name == name).map(|native| (native.address)())
+    named(name).map(|native| (native.entries)().0)
 }
 
 /// The source of the prelude's `native.ludic`.
@@ -111,6 +117,11 @@ pub fn native_declarations() -> String {
         };
     }
     out
+}
+
+fn named(name: &str) -> Option<&'static Native> {
+    let (namespace, name) = name.split_once('.').unwrap_or(("", name));
+    all().find(|native| native.namespace == namespace && native.name == name)
 }
 
 fn all() -> impl Iterator<Item = &'static Native> {

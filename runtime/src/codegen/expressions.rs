@@ -77,26 +77,19 @@ impl<'t> Translator<'t> {
             Op::NewRecord => self.new_record(expr),
             Op::View(property) => self.view(arg(0), property, span),
             Op::Frame => self.header(offset_of!(Header, frame)),
-            Op::Due => self.due(arg(0), arg(1)),
+            Op::Due | Op::DueInRuns => self.due(op == Op::DueInRuns, arg(0), arg(1)),
+            Op::Count => {
+                let count = self.indexed(self.in_world(self.layout.counts), arg(0), 4);
+                self.load(I32, count)
+            }
+            Op::MapWidth => self.header(offset_of!(Header, map_width)),
+            Op::MapHeight => self.header(offset_of!(Header, map_height)),
             Op::Tile => self.tile(arg(0), arg(1)),
             Op::CrowdAdd => self.crowd_add(std::array::from_fn(arg), span),
             Op::CrowdCarry => self.crowd_carry(arg(0), arg(1), &values[2], span),
             Op::CrowdRead => return self.crowd_read(arg(0), arg(1), arg(2), span),
             Op::NewList | Op::Alive | Op::Has(_) => unreachable!("`expr` takes these"),
         })
-    }
-
-    fn due(&mut self, period: Value, entity: Value) -> Value {
-        let (frame, slot) = (self.header(offset_of!(Header, frame)), self.slot(entity));
-        let slot = self.resize(slot, I32, false);
-        let (turn, period) = (self.b.ins().iadd(frame, slot), self.at_least_one(period));
-        let rest = self.b.ins().urem(turn, period);
-        self.compare_with(IntCC::Equal, rest, 0)
-    }
-
-    pub fn at_least_one(&mut self, value: Value) -> Value {
-        let least = self.int(I32, self.constant(value).unwrap_or(1).max(1));
-        if self.constant(value).is_some() { least } else { self.b.ins().smax(value, least) }
     }
 
     fn tile(&mut self, x: Value, y: Value) -> Value {

@@ -1,17 +1,15 @@
 //! The terms of a `where` that can be tested for 64 entities at once, with SIMD over their columns.
 
-use std::mem::offset_of;
-
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::{I8, I8X16, I32, I32X4, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use ludic_compiler::ir::{BinaryOp, Expr, ExprKind, FieldId, Op, Place, Query, Set, Type, UnaryOp};
+use ludic_compiler::ir::{BinaryOp, Expr, ExprKind, FieldId, Op, Place, Program, Query, Set, Type, UnaryOp};
 
+use super::Code;
 use super::arithmetic::test_of;
 use super::flow::Label;
-use super::memory::{Address, Area};
+use super::memory::Address;
 use super::translator::Translator;
-use crate::world::Header;
 
 /// A query's filters, split in two.
 pub struct Sieve<'t> {
@@ -27,9 +25,10 @@ enum Test {
     CompareColumns(FieldId, IntCC, FieldId),
     Not(Box<Test>),
     Both(BinaryOp, Box<[Test; 2]>),
-    Due(i64),
+    /// With whether it is in runs.
+    Due(bool, i64),
     /// It lets through everybody whose period is not that of the block's first member.
-    DueByField(FieldId),
+    DueByField(bool, FieldId),
 }
 
 /// What a column is compared with.
@@ -39,29 +38,15 @@ enum Other {
     Column(FieldId),
 }
 
-/// For each period, the bits of a block that are a whole number of periods from its first.
-static COMBS: [u64; 65] = {
-    let (mut combs, mut period) = ([1; 65], 1);
-    while period < 65 {
-        let mut bit = period;
-        while bit < 64 {
-            combs[period] |= 1 << bit;
-            bit += period;
-        }
-        period += 1;
-    }
-    combs
-};
-
 const DEEPEST_TEST: usize = 4;
 
 impl<'t> Sieve<'t> {
-    pub fn of(translator: &Translator<'t>, query: &'t Query) -> Self {
+    pub fn of(code: &Code, query: &'t Query) -> Self {
         let mut sieve = Self { tests: Vec::new(), fields: Vec::new(), rest: Vec::new() };
         // Testing a later term first would skip whatever an earlier one does, or how it fails.
-        let mut leading = translator.plan.optimise;
+        let mut leading = code.plan.optimise;
         for filter in &query.filters {
-            let test = leading.then(|| sieve.test(translator, query, filter, 0)).flatten();
+            let test = leading.then(|| sieve.test(&code.shape.ir, query, filter, 0)).flatten();
             leading = test.is_some();
             sieve.rest.extend((!test.as_ref().is_some_and(Test::is_exact)).then_some(filter));
             sieve.tests.extend(test);
@@ -69,17 +54,19 @@ impl<'t> Sieve<'t> {
         sieve
     }
 
-    fn test(&mut self, translator: &Translator, query: &Query, expr: &Expr, depth: usize) -> Option<Test> {
-        let mut column = |expr: &Expr| own_field(translator, query, expr).inspect(|&field| self.fields.push(field));
+    fn test(&mut self, ir: &Program, query: &Query, expr: &Expr, depth: usize) -> Option<Test> {
+        let mut column = |expr: &Expr| own_field(ir, query, expr).inspect(|&field| self.fields.push(field));
         let ExprKind::Op(op, operands) = &expr.kind else {
             return Some(Test::Compare(column(expr)?, IntCC::NotEqual, 0));
         };
         match (op, operands.as_slice()) {
             _ if depth == DEEPEST_TEST => None,
-            (Op::Due, [period, entity]) if is_own(query, entity) => match period.bits() {
-                Some(period) => Some(Test::Due(period)),
-                None => column(period).filter(|&field| translator.ir[field].ty == Type::Int).map(Test::DueByField),
-            },
+            (Op::Due | Op::DueInRuns, [period, entity]) if is_own(query, entity) => Some(match period.bits() {
+                Some(period) => Test::Due(*op == Op::DueInRuns, period),
+                None => {
+                    Test::DueByField(*op == Op::DueInRuns, column(period).filter(|&field| ir[field].ty == Type::Int)?)
+                }
+            }),
             (Op::Binary(op), [left, right]) if op.is_comparison() && left.ty.size() == right.ty.size() => {
                 match (left.bits(), right.bits()) {
                     (None, Some(bits)) => Some(Test::Compare(column(left)?, test_of(*op), bits)),
@@ -88,11 +75,11 @@ impl<'t> Sieve<'t> {
                 }
             }
             (Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)), [left, right]) => {
-                let [left, right] = [left, right].map(|side| self.test(translator, query, side, depth + 1));
+                let [left, right] = [left, right].map(|side| self.test(ir, query, side, depth + 1));
                 Some(Test::Both(*op, Box::new([left?, right?])))
             }
             (Op::Unary(UnaryOp::Not), [inner]) => {
-                self.test(translator, query, inner, depth + 1).filter(Test::is_exact).map(Box::new).map(Test::Not)
+                self.test(ir, query, inner, depth + 1).filter(Test::is_exact).map(Box::new).map(Test::Not)
             }
             _ => None,
         }
@@ -102,7 +89,7 @@ impl<'t> Sieve<'t> {
 impl Test {
     fn is_exact(&self) -> bool {
         match self {
-            Test::DueByField(_) => false,
+            Test::DueByField(..) => false,
             Test::Both(_, sides) => sides.iter().all(Test::is_exact),
             _ => true,
         }
@@ -135,17 +122,17 @@ impl Translator<'_> {
                 let [left, right] = sides.each_ref().map(|side| self.passing(side, block, mask));
                 if *op == BinaryOp::And { self.b.ins().band(left, right) } else { self.b.ins().bor(left, right) }
             }
-            Test::Due(period) => {
+            Test::Due(in_runs, period) => {
                 let period = self.int(I32, *period);
-                self.due_bits(period, block)
+                self.due_bits(*in_runs, period, block)
             }
-            Test::DueByField(field) => {
+            Test::DueByField(in_runs, field) => {
                 let (rows, first) = (self.block_rows(*field, block), self.b.ins().ctz(mask));
                 let at = self.indexed(rows, first, 4);
                 let period = self.load(I32, at);
                 let (others, due) = (
                     self.compare_column(*field, block, IntCC::NotEqual, Other::Number(period)),
-                    self.due_bits(period, block),
+                    self.due_bits(*in_runs, period, block),
                 );
                 self.b.ins().bor(others, due)
             }
@@ -185,24 +172,6 @@ impl Translator<'_> {
         })
     }
 
-    /// The slots of a block for which `frame + slot` is a multiple of `period`.
-    fn due_bits(&mut self, period: Value, block: Value) -> Value {
-        let (period, frame) = (self.at_least_one(period), self.header(offset_of!(Header, frame)));
-        let first = self.b.ins().ishl_imm_u(block, 6);
-        let first = self.resize(first, I32, false);
-        let turn = self.b.ins().iadd(frame, first);
-        let overdue = self.b.ins().urem(turn, period);
-        let wait = self.b.ins().isub(period, overdue);
-        let wait = self.b.ins().select(overdue, wait, overdue);
-        let (combs, widest) = (self.int(I64, COMBS.as_ptr() as i64), self.int(I32, 64));
-        let index = self.b.ins().umin(period, widest);
-        let at = self.indexed(Address { pointer: combs, offset: 0, area: Area::Other }, index, 8);
-        let comb = self.load_constant(I64, at);
-        let (bits, nobody) = (self.b.ins().ishl(comb, wait), self.int(I64, 0));
-        let in_block = self.compare(IntCC::UnsignedLessThan, wait, widest);
-        self.b.ins().select(in_block, bits, nobody)
-    }
-
     fn block_rows(&mut self, field: FieldId, block: Value) -> Address {
         let field = self.layout.fields[field.0];
         self.indexed(self.in_world(field.column), block, 64 * field.size)
@@ -210,13 +179,13 @@ impl Translator<'_> {
 }
 
 /// The field that `expr` reads from the loop's own entity, when it is one number in a column that the query has.
-fn own_field(translator: &Translator, query: &Query, expr: &Expr) -> Option<FieldId> {
+fn own_field(ir: &Program, query: &Query, expr: &Expr) -> Option<FieldId> {
     match &expr.kind {
         ExprKind::Op(Op::Retype, operands) if operands[0].ty.size() == expr.ty.size() => {
-            own_field(translator, query, &operands[0])
+            own_field(ir, query, &operands[0])
         }
         ExprKind::Read(Place::Field { owner, field, index: None }) if is_own(query, owner) => {
-            let known = &translator.ir[*field];
+            let known = &ir[*field];
             let number = matches!(known.ty, Type::Int | Type::Fixed | Type::Bool | Type::Entity | Type::Enum(_));
             (number && query.with.contains(&Set::Property(known.property))).then_some(*field)
         }

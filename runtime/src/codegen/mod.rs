@@ -26,6 +26,7 @@ mod queries;
 mod statements;
 mod support;
 mod translator;
+mod turns;
 mod wide;
 
 use std::collections::VecDeque;
@@ -47,6 +48,8 @@ use crate::sim::Context;
 use crate::world::Shape;
 use plan::Plan;
 use translator::Notes;
+use wide::FORMS;
+pub use wide::form_for;
 
 /// A body takes the context and this many words directly, and any more through the context.
 pub const REGISTER_ARGS: usize = 5;
@@ -60,11 +63,11 @@ type Entry = unsafe extern "C" fn(*mut Context, u64, u64, u64, u64, u64) -> u64;
 #[derive(Clone, Copy)]
 pub enum Body {
     Function(FunctionId),
-    /// One chunk of an independent loop. In a large world it hands its dense blocks to the wide form, which takes four
+    /// Form 0 is one chunk of an independent loop. It hands its dense blocks to a wide form, which takes 8 or 16
     /// entities at a time.
     Loop {
         id: LoopId,
-        wide: bool,
+        form: usize,
     },
 }
 
@@ -88,7 +91,7 @@ pub struct Code {
 impl Code {
     pub fn new(shape: Arc<Shape>, sources: &Sources, optimise: bool) -> Self {
         let isa = native_isa(optimise);
-        let count = shape.ir.functions.len() + 2 * shape.ir.loops.len();
+        let count = shape.ir.functions.len() + FORMS * shape.ir.loops.len();
         Self {
             plan: Plan::of(&shape.ir, optimise),
             module: Mutex::new(ManuallyDrop::new(JITModule::new(JITBuilder::with_isa(
@@ -126,21 +129,14 @@ impl Code {
     }
 
     /// Optimises what has run, and then everything else that the schedule can reach, while `wanted` holds.
-    /// A wide form is optimised when it is first needed, or now `with_wide`.
-    pub fn warm_up(&self, with_wide: bool, wanted: impl Fn() -> bool) {
+    pub fn warm_up(&self, wanted: impl Fn() -> bool) {
         let mut waiting: VecDeque<_> = self.shape.ir.schedule.iter().map(|item| item.function.0).collect();
         let mut seen = vec![false; self.table.len()];
         while wanted() {
             let running = waiting.iter().position(|&body| self.table[body].load(Ordering::Relaxed) != stub());
             let Some(body) = waiting.remove(running.unwrap_or(0)) else { break };
             let callees = self.notes(body, OPTIMISED).into_iter().flat_map(|notes| &notes.callees);
-            let is_wide =
-                |&&callee: &&usize| matches!(Body::numbered(&self.shape.ir, callee), Body::Loop { wide: true, .. });
-            waiting.extend(
-                callees
-                    .filter(|callee| with_wide || !is_wide(callee))
-                    .filter(|&&callee| !std::mem::replace(&mut seen[callee], true)),
-            );
+            waiting.extend(callees.filter(|&&callee| !std::mem::replace(&mut seen[callee], true)));
         }
     }
 
@@ -148,7 +144,7 @@ impl Code {
     fn generate_first(&self, body: usize) -> Outcome {
         let will_do = match Body::numbered(&self.shape.ir, body) {
             Body::Function(id) => self.drafts[id.0],
-            Body::Loop { wide, .. } => !wide,
+            Body::Loop { form, .. } => form == 0,
         };
         if will_do && self.notes(body, DRAFT).is_ok() { Ok(()) } else { self.notes(body, OPTIMISED).map(drop) }
     }
@@ -162,24 +158,19 @@ impl Code {
 
     fn generate(&self, body: usize, form: usize) -> Result<Notes, String> {
         // A script's stack always looks full to `with_stack`, so without this each statement would map one of its own.
-        let (function, notes) = with_stack(|| translator::translate(self, body, form));
-        let signature = function.signature.clone();
-        let mut compilation = cranelift_codegen::Context::for_function(function);
-        let compiled = compilation
-            .compile(&**(if form == DRAFT { &self.draft_isa } else { &self.isa }), &mut ControlPlane::default())
-            .map_err(|error| format!("{:?}", error.inner))?;
-        if compiled.buffer.frame_layout().is_some_and(|frame| frame.frame_to_fp_offset > MAX_FRAME_BYTES) {
-            return Err("it has too many values in use at once; split it up".into());
-        }
+        let (bytes, notes) = with_stack(|| match Body::numbered(&self.shape.ir, body) {
+            Body::Loop { id, form: lanes @ 1.. } => Ok((wide::generate(self, id, lanes), Notes::default())),
+            _ => self.compile(body, form),
+        })?;
         let mut module = self.module.lock().expect("nothing panics under this lock");
         let mut define = || -> Result<_, Box<cranelift_module::ModuleError>> {
-            let id = module.declare_anonymous_function(&signature)?;
-            module.define_function_bytes(id, 64, compiled.code_buffer(), &[])?;
+            let id = module.declare_anonymous_function(&translator::signature(self, REGISTER_ARGS))?;
+            module.define_function_bytes(id, 64, &bytes, &[])?;
             module.finalize_definitions()?;
             Ok(module.get_finalized_function(id))
         };
         let address = define().map_err(|error| error.to_string())?;
-        support::tell_profiler(address, compiled.code_buffer().len(), || self.name(body));
+        support::tell_profiler(address, bytes.len(), || self.name(body));
         // The lock is still held, so a draft cannot replace optimised code.
         if form == OPTIMISED || self.table[body].load(Ordering::Acquire) == stub() {
             self.table[body].store(address as usize, Ordering::Release);
@@ -187,10 +178,23 @@ impl Code {
         Ok(notes)
     }
 
+    fn compile(&self, body: usize, form: usize) -> Result<(Vec<u8>, Notes), String> {
+        let (function, notes) = translator::translate(self, body, form);
+        let mut compilation = cranelift_codegen::Context::for_function(function);
+        let compiled = compilation
+            .compile(&**(if form == DRAFT { &self.draft_isa } else { &self.isa }), &mut ControlPlane::default())
+            .map_err(|error| format!("{:?}", error.inner))?;
+        if compiled.buffer.frame_layout().is_some_and(|frame| frame.frame_to_fp_offset > MAX_FRAME_BYTES) {
+            return Err("it has too many values in use at once; split it up".into());
+        }
+        Ok((compiled.code_buffer().to_vec(), notes))
+    }
+
     fn name(&self, body: usize) -> String {
         let ir = &self.shape.ir;
         match Body::numbered(ir, body) {
-            Body::Loop { id, .. } => format!("{} (loop {})", ir[ir[id].function].name, id.0),
+            Body::Loop { id, form: 0 } => format!("{} (loop {})", ir[ir[id].function].name, id.0),
+            Body::Loop { id, .. } => format!("{} (loop {}, wide)", ir[ir[id].function].name, id.0),
             Body::Function(id) if matches!(ir[id].role, Role::Emitter(_)) => format!("emit {}", ir[id].name),
             Body::Function(id) => ir[id].name.clone(),
         }
@@ -202,13 +206,13 @@ impl Body {
     pub fn number(self, program: &ir::Program) -> usize {
         match self {
             Body::Function(id) => id.0,
-            Body::Loop { id, wide } => program.functions.len() + 2 * id.0 + usize::from(wide),
+            Body::Loop { id, form } => program.functions.len() + FORMS * id.0 + form,
         }
     }
 
     fn numbered(program: &ir::Program, number: usize) -> Self {
         match number.checked_sub(program.functions.len()) {
-            Some(index) => Body::Loop { id: LoopId(index / 2), wide: index % 2 == 1 },
+            Some(index) => Body::Loop { id: LoopId(index / FORMS), form: index % FORMS },
             None => Body::Function(FunctionId(number)),
         }
     }

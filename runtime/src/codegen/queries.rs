@@ -6,14 +6,17 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use ludic_compiler::effects::{Effect, Trait, Verdict, Whose};
-use ludic_compiler::ir::{Expr, ExprKind, LocalId, LoopId, Node, Place, Query, Set, Stmt};
+use ludic_compiler::ir::{Expr, ExprKind, LocalId, LoopId, Node, Place, Program, Query, Set, Stmt};
+use ludic_kernels::spatial::SimdLevel;
 
 use super::Body;
 use super::filters::Sieve;
 use super::flow::{Fact, Label, Loop};
+use super::memory::Address;
 use super::problems::Problem;
 use super::statements::TURN;
 use super::translator::{Translator, one};
+use super::wide::{FEWEST_MEMBERS, Masks, form_for, sweep};
 use crate::sim::{Context, run_loop};
 use crate::world::Header;
 
@@ -21,7 +24,8 @@ use crate::world::Header;
 struct Chunk {
     /// The block after its last.
     end: Value,
-    captures: Value,
+    /// The address of the members that the wide form has left, a word for each block.
+    masks: Option<Address>,
 }
 
 impl<'t> Translator<'t> {
@@ -35,7 +39,7 @@ impl<'t> Translator<'t> {
         }
         if let Verdict::Parallel { searches } = known.verdict {
             let captured: Vec<_> = captures(query).into_iter().map(|local| self.read_local(local)).collect();
-            self.notes.callees.push(Body::Loop { id: query.id, wide: false }.number(self.ir));
+            self.notes.callees.push(Body::Loop { id: query.id, form: 0 }.number(self.ir));
             let words = [self.int(I64, query.id.0 as i64), self.spill(&captured), self.int(I64, searches.into())];
             self.call_rust(dispatch as *const (), &words);
             self.pass_on_failure(Problem::InLoop, known.span);
@@ -46,40 +50,87 @@ impl<'t> Translator<'t> {
         self.resume(end);
     }
 
-    /// A loop as a body of its own, over one chunk. The words are its captures' address and the chunk's blocks; or, for
-    /// the wide form, that address, a block and its members.
-    pub fn loop_body(&mut self, id: LoopId, wide: bool, words: &[Value]) -> Value {
-        let (known, mut found) = (&self.ir[id], None);
-        Node::walk_all(&self.ir[known.function].body, &mut |node| match node {
-            Node::Stmt(Stmt::Query(query)) if query.id == id => found = Some(&**query),
-            _ => {}
-        });
-        let query = found.expect("a loop is in its function");
+    /// A loop as a body of its own, over one chunk. The words are its captures' address and the chunk's blocks.
+    pub fn loop_body(&mut self, id: LoopId, words: &[Value]) -> Value {
+        let (known, query) = (&self.ir[id], query_of(self.ir, id));
         self.push_frame(known.function, known.span);
         for (index, local) in captures(query).into_iter().enumerate() {
             let word = self.load_word(words[0], index);
             let value = self.unpack(word, &self.ir[known.function].locals[local.0].ty);
             self.bind(local, value);
         }
-        if wide {
-            return self.sweep(query, &Sieve::of(self, query).rest, words[1], words[2]);
-        }
-        let end = self.label();
-        self.visit_blocks(query, words[1], Some(Chunk { end: words[2], captures: words[0] }), end);
+        let (end, masks) = (self.label(), self.plan.optimise.then(|| self.offer_to_wide_form(query, words)));
+        self.visit_blocks(query, words[1], Some(Chunk { end: words[2], masks }), end);
         self.resume(end);
         self.int(I64, 0)
     }
 
+    /// Finds the members of a chunk and pays for their turns. The wide form takes those that it can.
+    fn offer_to_wide_form(&mut self, query: &'t Query, words: &[Value]) -> Address {
+        let (known, sieve) = (&self.ir[query.id], Sieve::of(self.code, query));
+        let masks = self.stack_slot(size_of::<Masks>());
+        let masks = self.on_stack(masks);
+        let [block_variable, total, fullest] = [(); 3].map(|()| self.b.declare_var(I64));
+        let [each_block, next_block, sifted, offered] = [(); 4].map(|()| self.label());
+        let [nobody, everyone] = [0, -1].map(|bits| self.int(I64, bits));
+        [(block_variable, words[1]), (total, nobody), (fullest, nobody)]
+            .into_iter()
+            .for_each(|(to, n)| self.b.def_var(to, n));
+
+        self.open(each_block);
+        let block = self.b.use_var(block_variable);
+        let nth = self.b.ins().isub(block, words[1]);
+        let (at, mask) = (self.indexed(masks, nth, 8), self.members(query, block, everyone));
+        self.store(at, nobody);
+        self.jump_if(mask, false, next_block);
+        let mask = self.sift(&sieve, block, mask, next_block);
+        self.store(at, mask);
+        let (count, so_far, most) = (self.b.ins().popcnt(mask), self.b.use_var(total), self.b.use_var(fullest));
+        let (so_far, most) = (self.b.ins().iadd(so_far, count), self.b.ins().umax(most, count));
+        self.b.def_var(total, so_far);
+        self.b.def_var(fullest, most);
+        let is_position = |field| self.ir.position.is_some_and(|position| position.contains(&field));
+        let moves =
+            known.effects.iter().any(|(effect, _)| matches!(effect, Effect::Write(field, _) if is_position(field)));
+        if moves && self.plan.searches {
+            let first = self.b.ins().ishl_imm_u(block, 6);
+            self.mark_moved(first);
+        }
+        self.resume(next_block);
+        let following = self.b.ins().iadd_imm_u(block, 1);
+        self.b.def_var(block_variable, following);
+        let finished = self.compare(IntCC::UnsignedGreaterThanOrEqual, following, words[2]);
+        self.branch(finished, sifted, each_block);
+        self.close(each_block);
+
+        self.resume(sifted);
+        let (turns, most, weight) =
+            (self.b.use_var(total), self.b.use_var(fullest), self.weight_of_turn(query, &sieve));
+        let steps = self.b.ins().imul_imm_u(turns, weight);
+        self.charge(steps, Some(known.span));
+        let thin = self.compare_with(IntCC::SignedLessThan, most, FEWEST_MEMBERS);
+        self.jump_if(thin, true, offered);
+        self.notes.callees.push(Body::Loop { id: query.id, form: form_for(SimdLevel::default()) }.number(self.ir));
+        let id = self.int(I64, query.id.0 as i64);
+        self.call_rust(sweep as *const (), &[id, words[0], masks.pointer, words[1], words[2]]);
+        self.resume(offered);
+        masks
+    }
+
+    fn weight_of_turn(&self, query: &Query, sieve: &Sieve) -> i64 {
+        let filters = sieve.rest.iter().map(|filter| self.plan.node_weight(self.ir, Node::Expr(filter)));
+        TURN + self.plan.weight(self.ir, &query.body) + filters.sum::<i64>()
+    }
+
     fn visit_blocks(&mut self, query: &'t Query, first: Value, chunk: Option<Chunk>, end: Label) {
-        let (known, sieve) = (&self.ir[query.id], Sieve::of(self, query));
+        let (known, sieve) = (&self.ir[query.id], Sieve::of(self.code, query));
         let restructures = known.effects.restructures();
         let spoils_mask = known.effects.does(Trait::Steps)
             || known.effects.iter().any(|(effect, _)| match effect {
                 Effect::Write(field, whose) => whose != Whose::Local(query.entity) && sieve.fields.contains(&field),
                 _ => effect == Effect::Does(Trait::WritesByName),
             });
-        let filters = sieve.rest.iter().map(|filter| self.plan.node_weight(self.ir, Node::Expr(filter)));
-        let weight = TURN + self.plan.weight(self.ir, &query.body) + filters.sum::<i64>();
+        let weight = self.weight_of_turn(query, &sieve);
         if restructures {
             self.forget_entities();
         }
@@ -88,11 +139,10 @@ impl<'t> Translator<'t> {
         let steps = self.b.ins().imul_imm_u(blocks, 2 * TURN);
         self.charge(steps, Some(known.span));
 
-        let [block_variable, waiting, resting] = [(); 3].map(|()| self.b.declare_var(I64));
+        let [block_variable, waiting] = [(); 2].map(|()| self.b.declare_var(I64));
         let [each_block, each_bit, next, next_block] = [(); 4].map(|()| self.label());
         let everyone = self.int(I64, -1);
         self.b.def_var(block_variable, first);
-        self.b.def_var(resting, everyone);
         self.b.def_var(waiting, everyone);
 
         self.open(each_block);
@@ -100,20 +150,25 @@ impl<'t> Translator<'t> {
         let limit = if restructures { self.blocks_in_use() } else { limit };
         let finished = self.compare(IntCC::UnsignedGreaterThanOrEqual, block, limit);
         self.jump_if(finished, true, end);
-        let mask = self.members(query, block, unvisited);
-        self.jump_if(mask, false, next_block);
-        let mut mask = self.sift(&sieve, block, mask, next_block);
-        let epoch = self.header(offset_of!(Header, epoch));
         let pays_each_turn = restructures || spoils_mask;
-        if !pays_each_turn {
-            let turns = self.b.ins().popcnt(mask);
-            let steps = self.b.ins().imul_imm_u(turns, weight);
-            self.charge(steps, Some(known.span));
-        }
-        if let Some(chunk) = chunk.filter(|_| self.plan.optimise && self.code.isa.has_round()) {
-            mask = self.offer_to_wide_form(query.id, [chunk.captures, block, mask], resting);
+        let mask = if let Some(masks) = chunk.and_then(|chunk| chunk.masks) {
+            let nth = self.b.ins().isub(block, first);
+            let at = self.indexed(masks, nth, 8);
+            let mask = self.load(I64, at);
             self.jump_if(mask, false, next_block);
-        }
+            mask
+        } else {
+            let mask = self.members(query, block, unvisited);
+            self.jump_if(mask, false, next_block);
+            let mask = self.sift(&sieve, block, mask, next_block);
+            if !pays_each_turn {
+                let turns = self.b.ins().popcnt(mask);
+                let steps = self.b.ins().imul_imm_u(turns, weight);
+                self.charge(steps, Some(known.span));
+            }
+            mask
+        };
+        let epoch = self.header(offset_of!(Header, epoch));
         self.b.def_var(waiting, mask);
 
         self.open(each_bit);
@@ -201,8 +256,17 @@ impl<'t> Translator<'t> {
     }
 }
 
+pub fn query_of(ir: &Program, id: LoopId) -> &Query {
+    let mut found = None;
+    Node::walk_all(&ir[ir[id].function].body, &mut |node| match node {
+        Node::Stmt(Stmt::Query(query)) if query.id == id => found = Some(&**query),
+        _ => {}
+    });
+    found.expect("a loop is in its function")
+}
+
 /// The locals from outside a loop that it reads.
-fn captures(query: &Query) -> Vec<LocalId> {
+pub fn captures(query: &Query) -> Vec<LocalId> {
     let (mut own, mut read) = (rustc_hash::FxHashSet::from_iter([query.entity]), indexmap::IndexSet::new());
     let mut visit = |node| match node {
         Node::Stmt(Stmt::Let(local, _) | Stmt::Range { counter: local, .. }) => _ = own.insert(*local),

@@ -115,7 +115,7 @@ pub fn translate(code: &Code, body: usize, form: usize) -> (clif::Function, Note
     translator.load_base();
     translator.load_fuel();
     let result = match kind {
-        Body::Loop { id, wide } => translator.loop_body(id, wide, &words),
+        Body::Loop { id, .. } => translator.loop_body(id, &words),
         Body::Function(id) => translator.function_body(id, words),
     };
     translator.store_fuel();

@@ -3,7 +3,8 @@
 use std::ptr::NonNull;
 
 use super::Machine;
-use crate::codegen::{Code, REGISTER_ARGS};
+use crate::builtins::lanes::LaneCall;
+use crate::codegen::{Code, REGISTER_ARGS, form_for};
 use crate::fault::{Fault, Outcome};
 use crate::limits::STEP_BUDGET;
 use crate::world::World;
@@ -22,12 +23,15 @@ pub struct Context {
     pub callee: u32,
     pub call_depth: u32,
     pub event_depth: u32,
+    /// Which form of independent loops suits the instruction set.
+    pub wide_form: usize,
     pub fault: Option<Fault>,
     /// Whether other threads are running on the same world.
     pub shared: bool,
     /// A stack of the entities that `for` loops over searches have yet to visit.
     pub gathered: Vec<u32>,
     pub scratch_text: String,
+    pub lanes: LaneCall,
     machine: NonNull<Machine>,
     owns_machine: bool,
 }
@@ -132,19 +136,22 @@ impl Context {
     }
 
     fn over(machine: NonNull<Machine>) -> Self {
+        // SAFETY: both callers pass a live machine.
+        let Machine { world, simd, .. } = unsafe { machine.as_ref() };
         Self {
-            // SAFETY: both callers pass a live machine.
-            base: unsafe { machine.as_ref() }.world.memory.start(),
+            base: world.memory.start(),
             fuel: STEP_BUDGET,
             extra_args: std::ptr::null(),
             halted: 0,
             callee: 0,
             call_depth: 0,
             event_depth: 0,
+            wide_form: form_for(*simd),
             fault: None,
             shared: false,
             gathered: Vec::new(),
             scratch_text: String::new(),
+            lanes: LaneCall::default(),
             machine,
             owns_machine: false,
         }

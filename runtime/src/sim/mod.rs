@@ -23,7 +23,7 @@ pub(crate) use journal::Mark;
 pub use journal::{Ending, Entry, HostAction, Part, Run, Step, Value};
 pub(crate) use machine::Machine;
 pub use machine::Output;
-pub(crate) use parallel::{LARGE_WORLD, run_loop};
+pub(crate) use parallel::{CHUNK, LARGE_WORLD, run_loop};
 pub use recording::{ActionError, Observer};
 pub(crate) use roots::SNAPSHOT_ROOT;
 pub use saves::{Drops, LoadError};
@@ -97,6 +97,11 @@ impl Sim {
 
     pub fn program(&self) -> &Program {
         &self.context.machine().program
+    }
+
+    /// What the frames so far have taken from their step budgets. It is the same on every machine.
+    pub fn steps(&self) -> i64 {
+        self.context.machine().steps
     }
 
     pub fn has_quit(&self) -> bool {

@@ -17,7 +17,7 @@ use crate::fault::{Fault, Outcome};
 use crate::limits::STACK_BYTES;
 
 /// In blocks of 64 slots. At eight or more, no two chunks share a cache line of any bitset.
-const CHUNK: usize = 16;
+pub const CHUNK: usize = 16;
 /// Columns that two threads write must cross between their caches, which can take longer than a light loop does. So a
 /// world of fewer blocks than this, which one core's cache can hold, shares only its heavy loops.
 pub const LARGE_WORLD: usize = 400;
@@ -79,7 +79,7 @@ fn new_pool(threads: usize) -> ThreadPool {
 pub fn run_loop(context: &mut Context, id: LoopId, captures: u64, searches: bool) -> Outcome {
     let (blocks, fuel) = (context.world().blocks(), context.fuel);
     let chunks = blocks.div_ceil(CHUNK);
-    let body = Body::Loop { id, wide: false }.number(&context.world().shape.ir);
+    let body = Body::Loop { id, form: 0 }.number(&context.world().shape.ir);
     let run = |context: &mut Context, chunk: usize| {
         context.fuel = fuel;
         let outcome = context.call(body, &[captures, (chunk * CHUNK) as u64, blocks.min((chunk + 1) * CHUNK) as u64]);

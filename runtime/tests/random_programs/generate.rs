@@ -15,13 +15,14 @@ use Type::*;
 const TYPES: [Type; 8] = [Int, Int, Int, Fixed, Fixed, Bool, Long, Vector];
 
 const WORLD: &str = r#"
-property Cell { i: int, j: int, f: fixed, g: fixed, b: bool, c: bool, v: Vector, wait: countdown, out: int, flag: bool }
+property Cell { i: int, j: int, f: fixed, g: fixed, b: bool, c: bool, v: Vector, wait: countdown, out: int, flag: bool, big: long }
 property Base { n: int, x: fixed, friend: entity, period: int, name: string }
 property Rare { n: int }
 property Bag { items: []int, next: Bag, text: string }
 
 var table = [3, -7, 0, 65536, 12, -1, 99, 5]
 var knob = 3
+var vast: long = -70_000_000_000
 var dial = 0.75
 var log = ""
 
@@ -39,6 +40,19 @@ function make(seed: int) -> entity {
 function friends(base: Base) -> int {
   if Base.has(base.friend) { return Base.of(base.friend).n }
   return 0
+}
+
+function gather() -> Crowd {
+  let crowd = Crowd.new()
+  for (base) in query [Base] {
+    if base.n != 0 { Crowd.add(crowd, self(), self() * 37 % 900, base.friend % 900, group: base.n & 3, radius: 30) }
+  }
+  Crowd.sum_pushes(crowd)
+  return crowd
+}
+
+function near(crowd: Crowd, cell: Cell) -> int {
+  return Crowd.nearest(crowd, cell.i & 1023, cell.j & 1023, 50, groups: ~(long(1) << (cell.i & 3)), except: cell.j)
 }
 
 handler Setup phase Start {
@@ -84,11 +98,13 @@ pub fn game(rng: &mut Rng, count: usize) -> String {
             " where cell.i <= base.n or cell.b != cell.c",
             " where cell.i > -20 and not cell.c",
             " where Time.due(base.period, self())",
+            " where Time.due_in_runs(base.period, self())",
             " where cell.wait == 0 or Time.due(2, self())",
         ]);
         let body = writer.block(2, 6);
-        text +=
-            &format!("handler Step{index} {{\n  @Parallel for (cell, base) in query [Cell, Base]{filter} {body}\n}}\n");
+        text += &format!(
+            "handler Step{index} {{\n  let crowd = gather()\n  @Parallel for (cell, base) in query [Cell, Base]{filter} {body}\n}}\n"
+        );
     }
     text
 }
@@ -136,6 +152,7 @@ impl Writer<'_> {
             3..6 if let Some(local) = self.local(ty) => format!("{local} = {}", self.expr(ty, 2)),
             3..11 if self.own => match ty {
                 Int => format!("cell.{} = {}", self.pick(&["i", "j", "out", "wait"]), self.expr(Int, 3)),
+                Long if self.rng.bool() => format!("cell.big = {}", self.expr(Long, 3)),
                 Long => format!("cell.out = int({})", self.expr(Long, 3)),
                 Fixed => format!("cell.{} = clamp({}, -9.0, 9.0)", self.pick(&["f", "g", "v.x"]), self.expr(Fixed, 3)),
                 Bool => format!("cell.{} = {}", self.pick(&["b", "c", "flag"]), self.expr(Bool, 3)),
@@ -195,6 +212,11 @@ impl Writer<'_> {
                 "Math.posmod($I, 360)",
                 "Math.round($F)",
                 "len(table)",
+                "$I << $I",
+                "$I % 1000 / (($I & 63) + 1)",
+                "Vector.degrees($V)",
+                "IVec2.distance(IVec2.make($I % 5000, 3), IVec2.make(9, $I % 70))",
+                "Rare.count()",
             ],
             Long => &[
                 "$L + $L",
@@ -229,6 +251,8 @@ impl Writer<'_> {
                 "Math.sign($F)",
                 "Math.lerp($F, $F, 0.3)",
                 "Vector.dot($V, $V)",
+                "Math.sin($F)",
+                "Math.log(abs($F) + 0.1)",
                 "($I % 9) / (abs($F) + 0.25)",
             ],
             Bool => &[
@@ -245,6 +269,9 @@ impl Writer<'_> {
                 "$B == $B",
                 "$V == $V",
                 "$I % 3 == 0",
+                "Time.due($I % 5, $I)",
+                "Time.due_in_runs($I & 3, $I)",
+                "Grid.is_clear(1, $I & 3, $I & 15, 4, '#')",
             ],
             Vector => {
                 &["$V + $V", "$V * $F", "Vector.normalize($V)", "Vector.limit($V, $F)", "Vector.make($F, $F)", "-$V"]
@@ -252,9 +279,15 @@ impl Writer<'_> {
         };
         let risky: &[&str] = match ty {
             Int => &["$I / ($I - 47)", "table[$I % 9 & 15]", "Base.of($I & 1023).n"],
-            Fixed => {
-                &["$F * 3000.0", "$F * ($I % 9000)", "$F + 32760.0", "fixed($I * 40)", "0.2 / $F", "-32761.0 - $F"]
-            }
+            Fixed => &[
+                "$F * 3000.0",
+                "$F * ($I % 9000)",
+                "$F + 32760.0",
+                "fixed($I * 40)",
+                "0.2 / $F",
+                "Math.asin($F)",
+                "-32761.0 - $F",
+            ],
             _ => patterns,
         };
         let patterns = if self.rng.u8(..60) == 0 { risky } else { patterns };
@@ -273,11 +306,15 @@ impl Writer<'_> {
         }
         let (own, constants): (&[&str], &[&str]) = match ty {
             Int => (
-                &["cell.i", "cell.j", "base.n", "cell.wait", "friends(base)"],
+                &["cell.i", "cell.j", "base.n", "cell.wait", "friends(base)", "near(crowd, cell)"],
                 &["0", "1", "(-5)", "knob", "2_147_483_647", "Time.frame()"],
             ),
-            Long => (&["long(cell.i)", "long(cell.j)"], &["long(3)", "long(knob)", "5_000_000_000"]),
-            Fixed => (&["cell.f", "cell.g", "base.x"], &["0.0", "1.5", "(-0.01)", "dial"]),
+            Long => {
+                (&["long(cell.i)", "long(cell.j)", "cell.big"], &["long(3)", "long(knob)", "vast", "5_000_000_000"])
+            }
+            Fixed => {
+                (&["cell.f", "cell.g", "base.x", "Crowd.push(crowd, self()).x"], &["0.0", "1.5", "(-0.01)", "dial"])
+            }
             Bool => (
                 &["cell.b", "cell.c", "Rare.has(self())", "Rare.has(base.friend)", "(base.name == \"n1\")"],
                 &["true", "(knob > 2)"],

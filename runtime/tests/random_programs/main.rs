@@ -2,7 +2,7 @@
 
 mod generate;
 
-use ludic::{Bundle, Options, Program, RuntimeError, Settings, Sim};
+use ludic::{Bundle, Options, Program, RuntimeError, Settings, Sim, simd_levels};
 
 const FRAMES: usize = 6;
 
@@ -22,8 +22,16 @@ fn compile(text: &str, optimise: bool) -> Program {
     program
 }
 
-fn history(program: &Program, threads: usize, mut step: impl FnMut(&mut Sim) -> Result<(), RuntimeError>) -> History {
-    let mut sim = Sim::new(program, Options { threads, ..Options::default() }).unwrap();
+fn history(program: &Program, threads: usize, step: impl FnMut(&mut Sim) -> Result<(), RuntimeError>) -> History {
+    history_with(program, Options { threads, ..Options::default() }, step)
+}
+
+fn history_with(
+    program: &Program,
+    options: Options,
+    mut step: impl FnMut(&mut Sim) -> Result<(), RuntimeError>,
+) -> History {
+    let mut sim = Sim::new(program, options).unwrap();
     sim.start().unwrap();
     let mut checksums = Vec::new();
     let ended = (0..FRAMES).try_for_each(|_| step(&mut sim).map(|()| checksums.push(sim.checksum())));
@@ -39,6 +47,20 @@ fn optimised_code_agrees_with_plain_code() {
         *if plain.1.is_some() { &mut failed } else { &mut finished } += 1;
     }
     assert!(finished >= 4 && failed >= 4, "{finished} games finished and {failed} failed; both must be tried");
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_results_in_the_same_steps() {
+    for (seed, text) in games(1100, 1) {
+        let program = compile(&text, true);
+        let run = |simd| {
+            let mut steps = Vec::new();
+            let step = |sim: &mut Sim| sim.step().map(|()| steps.push(sim.steps()));
+            (history_with(&program, Options { threads: 1, simd, ..Options::default() }, step), steps)
+        };
+        let (levels, narrowest) = (simd_levels(), run(simd_levels()[0]));
+        levels[1..].iter().for_each(|&simd| assert_eq!(narrowest, run(simd), "{simd}, seed {seed}:\n{text}"));
+    }
 }
 
 #[test]

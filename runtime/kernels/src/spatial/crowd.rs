@@ -11,7 +11,7 @@ use super::neighbours::Neighbours;
 use super::points::{Points, tidy};
 use super::pushes::Pushes;
 use super::sift::Sift;
-use super::sight::{self, Sight};
+use super::sight::Sight;
 use super::{SimdLevel, bits, distance2};
 use crate::tiles::{TileMap, Walls};
 
@@ -42,7 +42,7 @@ pub struct Members<'a> {
 }
 
 /// What [`Crowd::nearest`] looks for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Search {
     pub at: [i32; 2],
     /// In pixels. Its product with a member's scale is rounded down to whole pixels.
@@ -94,7 +94,6 @@ impl Crowd {
                     return None;
                 }
             }
-            sight::prefetch_walls(search, map);
             self.look(simd, search, map)
         })
     }
@@ -118,9 +117,6 @@ impl Crowd {
                     short |= u64::from(sifts[nth].is_whole()) << nth;
                 }
                 let mut hopeful = !short & ((1 << searches.len()) - 1);
-                for nth in bits(hopeful) {
-                    sight::prefetch_walls(&searches[nth], map);
-                }
                 for nth in bits(short) {
                     hopeful |= u64::from(!sifts[nth].rules_out(simd, grid, &searches[nth])) << nth;
                 }
@@ -163,7 +159,7 @@ impl Crowd {
         }
         let (reach, cone) = (search.reach(self.max_scale), Cone::new(search.facing, search.fov));
         let glance = Glance::new(simd, &self.points.grid, search.at, reach, cone, search.groups);
-        let mut best = Best::new(search.at, reach, Sight::new(simd, search, map, &self.points.scales));
+        let mut best = Best::new(search.at, reach, Sight::new(search, map, &self.points.scales));
         (best.groups, best.cone) = (search.groups, cone);
         if let Some((slot, place)) = search.after {
             best.floor = Rank::new(distance2(search.at, place), slot).next();

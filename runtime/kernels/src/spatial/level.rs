@@ -20,6 +20,17 @@ pub fn simd_levels() -> Vec<SimdLevel> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownLevel(String);
 
+impl SimdLevel {
+    /// The width of its vectors.
+    pub fn vector_bits(self) -> usize {
+        match self.name {
+            "avx512" => 512,
+            "avx2" => 256,
+            _ => 128,
+        }
+    }
+}
+
 impl Default for SimdLevel {
     fn default() -> Self {
         available().last().unwrap_or(Self { name: "baseline", level: Level::baseline() })

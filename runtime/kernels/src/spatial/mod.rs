@@ -17,7 +17,6 @@ mod lanes;
 mod level;
 mod nearest;
 mod neighbours;
-mod patch;
 mod points;
 mod pushes;
 mod sift;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicI32, Ordering};
 
 use fearless_simd::{Level, dispatch, prelude::*};
-use rayon::prelude::*;
+use micropool::iter::*;
 
 use super::columns::Tag;
 use super::grid::{Cells, Grid, Point, Window};
@@ -55,7 +55,7 @@ impl Neighbours {
         threads: bool,
     ) {
         let columns = members.columns();
-        let threads = threads && columns.len >= WORTH_THREADS && rayon::current_num_threads() > 1;
+        let threads = threads && columns.len >= WORTH_THREADS && micropool::num_threads() > 0;
         let (mut waiting, radius) = dispatch!(level, _ => census(members));
         let mut first = true;
         while let Some(class) = (0..CLASSES).filter(|&class| waiting[class] > 0).max_by_key(|&class| waiting[class]) {
@@ -71,8 +71,8 @@ impl Neighbours {
             let run = |span: Range<usize>| dispatch!(level, simd => job.run(simd, sum, span));
             if threads {
                 const CHUNK: usize = 2048;
-                let starts = (0..columns.len).into_par_iter().step_by(CHUNK);
-                starts.for_each(|start| run(start..columns.len.min(start + CHUNK)));
+                let chunks = (0..columns.len.div_ceil(CHUNK)).into_par_iter().with_thread_pool(micropool::split_by(64));
+                chunks.for_each(|chunk| run(chunk * CHUNK..columns.len.min((chunk + 1) * CHUNK)));
             } else {
                 run(0..columns.len);
             }

@@ -1,19 +1,15 @@
 //! What a searcher can see of a crowd.
 
-use fearless_simd::Simd;
-
 use super::cone::Cone;
 use super::horizon::horizon;
 use super::nearest::Wanted;
-use super::patch::line_of_sight;
 use super::tree::Region;
-use super::{Place, Search, prefetch, square};
+use super::{Place, Search, square};
 use crate::tiles::TileMap;
 
 /// The parts of a [`Search`] that are tested one member at a time.
 #[derive(Clone, Copy)]
-pub struct Sight<'a, S> {
-    simd: S,
+pub struct Sight<'a> {
     search: &'a Search,
     /// The work wasted so far, and the waste at which to look for the horizon next.
     waste: usize,
@@ -21,15 +17,6 @@ pub struct Sight<'a, S> {
     map: &'a TileMap,
     /// Empty when all are alike.
     scales: &'a [i32],
-}
-
-/// The rest of a frame pushes the map out of the cache, and most targets are close.
-#[inline(always)]
-pub fn prefetch_walls(search: &Search, map: &TileMap) {
-    if search.tile > 0 {
-        let ([x, y], width) = (search.tile_of(search.at), map.width() as isize);
-        (-2..3).for_each(|row| prefetch(map.glyphs(), (y as isize + row) * width + x as isize));
-    }
 }
 
 impl Search {
@@ -48,25 +35,19 @@ impl Search {
     }
 }
 
-impl<'a, S: Simd> Sight<'a, S> {
+impl<'a> Sight<'a> {
     #[inline(always)]
-    pub fn new(simd: S, search: &'a Search, map: &'a TileMap, scales: &'a [i32]) -> Self {
-        Self { simd, search, map, scales, waste: 0, patience: 512 }
+    pub fn new(search: &'a Search, map: &'a TileMap, scales: &'a [i32]) -> Self {
+        Self { search, map, scales, waste: 0, patience: 512 }
     }
 
     #[inline(always)]
     fn sees(&self, place: Place) -> bool {
-        line_of_sight(
-            self.simd,
-            self.map,
-            self.search.tile_of(self.search.at),
-            self.search.tile_of(place),
-            self.search.walls,
-        )
+        self.map.line_of_sight(self.search.tile_of(self.search.at), self.search.tile_of(place), self.search.walls)
     }
 }
 
-impl<S: Simd> Wanted for Sight<'_, S> {
+impl Wanted for Sight<'_> {
     #[inline(always)]
     fn accepts(&self, place: Place, slot: u32, distance2: u128) -> bool {
         self.search.except != Some(slot)

@@ -1,7 +1,7 @@
 //! The counting sort that fills a grid. It is stable, so threads do not change its result.
 
 use fearless_simd::{Level, dispatch, i32x16, prelude::*, u32x8};
-use rayon::prelude::*;
+use micropool::iter::*;
 
 use super::bits;
 use super::columns::{Columns, Tag};
@@ -28,7 +28,7 @@ impl Grid {
         self.starts.resize(cells.mask as usize + 2, 0);
         self.points.resize(columns.len + 64 + WIDE, Point::default());
 
-        let threads = if threads && columns.len >= WORTH_THREADS { rayon::current_num_threads() } else { 1 };
+        let threads = if threads && columns.len >= WORTH_THREADS { micropool::num_threads() + 1 } else { 1 };
         let share = (cells.mask as usize + 1) >> threads.min(MAX_PARTS).ilog2();
         let mut parts: [Part; MAX_PARTS] = Default::default();
         let mut used = 0;
@@ -71,7 +71,7 @@ struct Part<'a> {
 fn each(parts: &mut [Part], work: impl Fn(&mut Part) + Send + Sync) {
     match parts {
         [only] => work(only),
-        _ => parts.par_iter_mut().for_each(work),
+        _ => parts.par_iter_mut().with_thread_pool(micropool::split_per_item()).for_each(work),
     }
 }
 

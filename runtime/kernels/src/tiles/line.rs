@@ -16,10 +16,8 @@ pub fn line(from: [i32; 2], to: [i32; 2]) -> impl Iterator<Item = [i32; 2]> {
 }
 
 impl TileMap {
-    /// Whether no tile of the [`line`] blocks, its ends included, and the line never slips between
-    /// two walls that touch at a corner. Symmetric.
-    #[inline]
-    pub fn line_of_sight(&self, from: [i32; 2], to: [i32; 2], walls: Walls) -> bool {
+    /// [`Self::line_of_sight`], a tile at a time.
+    pub fn walk_is_clear(&self, from: [i32; 2], to: [i32; 2], walls: Walls) -> bool {
         let (Some(mut at), Some(_)) = (self.offset(from), self.offset(to)) else {
             return self.width == 0;
         };

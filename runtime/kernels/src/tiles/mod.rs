@@ -1,8 +1,11 @@
 //! The tile map, and lines, sight and 4-way searches over it.
 
+mod blockers;
 mod line;
+mod patch;
 mod search;
 
+pub use blockers::Blockers;
 pub use line::line;
 
 /// A rectangle of glyphs, row-major. The default is "no map", where everything is open.
@@ -15,10 +18,11 @@ pub struct TileMap {
     content: u64,
     /// The same sum for each block.
     blocks: Vec<u64>,
+    planes: blockers::Planes,
 }
 
 /// The one or two glyphs that block. A number that is no glyph, such as -1, matches nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Default)]
 pub struct Walls {
     pub wall: i32,
     pub also: i32,
@@ -61,7 +65,7 @@ impl TileMap {
             }
         }
         let content = blocks.iter().copied().fold(0, u64::wrapping_add);
-        Self { width, height, glyphs, content, blocks }
+        Self { width, height, glyphs, content, blocks, planes: Default::default() }
     }
 
     /// In tiles; 0 with no map.
@@ -139,9 +143,10 @@ impl TileMap {
         let old = std::mem::replace(&mut self.glyphs[at], glyph);
         let change = tile_hash(at, glyph).wrapping_sub(tile_hash(at, old));
         self.content = self.content.wrapping_add(change);
-        let (x, y) = (at as u32 % self.width / Self::BLOCK, at as u32 / self.width / Self::BLOCK);
-        let block = &mut self.blocks[(y * self.width.div_ceil(Self::BLOCK) + x) as usize];
+        let (x, y) = (at as u32 % self.width, at as u32 / self.width);
+        let block = &mut self.blocks[(y / Self::BLOCK * self.width.div_ceil(Self::BLOCK) + x / Self::BLOCK) as usize];
         *block = block.wrapping_add(change);
+        self.update_planes(x, y, glyph);
     }
 }
 

@@ -69,7 +69,7 @@ fn long_sight_finds_the_few_who_show_between_walls() {
 #[test]
 fn a_million_points_built_on_threads_give_the_same_answers() {
     let (mut rng, mut crowds) = (Rng::with_seed(2), [Crowd::default()]);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let pool = micropool::ThreadPoolBuilder::default().num_threads(2).build();
     for shape in [Shape::Even, Shape::OneSpot, Shape::Sparse] {
         let world = World::new(&mut rng, shape, 1_000_000);
         pool.install(|| crowds[0].build(&world.members(), true));
@@ -178,5 +178,5 @@ fn passes(world: &World, slot: usize, search: &Search, normals: [[i128; 2]; 3], 
         && x * x + y * y <= reach * reach
         && search.groups >> world.group[slot] & 1 != 0
         && search.except != Some(slot as u32)
-        && (search.tile <= 0 || map.line_of_sight(tile(search.at), tile(place), WALLS))
+        && (search.tile <= 0 || map.walk_is_clear(tile(search.at), tile(place), WALLS))
 }

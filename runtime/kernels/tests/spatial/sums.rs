@@ -36,7 +36,7 @@ fn sums_match_trying_every_pair() {
 #[test]
 fn sums_are_the_same_bits_at_every_level_and_thread_count() {
     let mut rng = Rng::with_seed(2);
-    let pools = [2, 5].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    let pools = [1, 4].map(|workers| micropool::ThreadPoolBuilder::default().num_threads(workers).build());
     for shape in SHAPES {
         for (points, radii) in [(30_000, &[24][..]), (2_000, &[0, 10, 24, 48, 181, 300, 9_000])] {
             let mut world = World::new(&mut rng, shape, points);

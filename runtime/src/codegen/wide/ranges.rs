@@ -2,10 +2,8 @@
 //!
 //! Where one would not, it is cheaper to lose the few lanes whose operands are large, once, than to check every result.
 
-use cranelift_codegen::ir::types::I32X4;
-use cranelift_codegen::ir::{InstBuilder, Value};
-
-use super::Wide;
+use super::tape::{Alu, Id, Step};
+use super::{Lanes, Val, Wide};
 
 /// The least and the greatest.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,8 +13,11 @@ pub struct Range(pub i64, pub i64);
 pub const WIDEST: u32 = 51;
 
 impl Range {
+    pub const WORD: Self = Self::of_bits(31);
+    pub const MASK: Self = Self::of_bits(0);
+
     /// What `bits` bits and a sign can hold.
-    pub fn of_bits(bits: u32) -> Self {
+    pub const fn of_bits(bits: u32) -> Self {
         Self(-1 << bits, (1 << bits) - 1)
     }
 
@@ -47,53 +48,97 @@ impl Range {
         self.hull(self.map(i64::saturating_neg))
     }
 
+    /// What is left of these numbers after division by those.
+    pub fn remainder(self, divisors: Self) -> Self {
+        let most = (divisors.either_sign().1 - 1).max(0);
+        self.hull(Self(0, 0)).within(Self(-most, most))
+    }
+
     pub fn has_zero(self) -> bool {
         self.0 <= 0 && 0 <= self.1
     }
+
+    pub fn only(self) -> Option<i64> {
+        (self.0 == self.1).then_some(self.0)
+    }
+
+    fn within(self, other: Self) -> Self {
+        self.map(|number| number.clamp(other.0, other.1))
+    }
 }
 
-impl Wide<'_, '_> {
-    /// It holds for the running lanes that are not lost.
-    pub fn range(&self, vector: Value) -> Range {
-        self.ranges.get(&vector).copied().unwrap_or_else(|| self.any_value(vector))
+impl Wide<'_> {
+    pub fn range(&self, lanes: Lanes) -> Range {
+        self.narrowest(lanes.id, lanes.range)
     }
 
-    pub fn known(&self, vector: Value) -> Option<i64> {
-        Some(self.range(vector)).filter(|range| range.0 == range.1).map(|range| range.0)
-    }
-
-    /// Notes the range of a new vector. One that does not fit has wrapped, and says nothing.
-    pub fn ranged(&mut self, vector: Value, range: Range) -> Value {
-        if range.hull(self.any_value(vector)) == self.any_value(vector) {
-            self.ranges.entry(vector).or_insert(range);
+    pub fn long_range(&self, long: Val) -> Range {
+        match long {
+            Val::Reals([first, _], range) => self.narrowest(first, range),
+            _ => self.range(long.one()),
         }
-        vector
+    }
+
+    pub fn known(&self, lanes: Lanes) -> Option<i64> {
+        self.range(lanes).only()
+    }
+
+    /// The value with what is assumed of it here, for use after the assumptions have been retracted.
+    pub fn settled(&self, value: Val) -> Val {
+        let settled = |lanes: Lanes| Lanes { range: self.range(lanes), ..lanes };
+        match value {
+            Val::One(lanes) => Val::One(settled(lanes)),
+            Val::Pair(pair) => Val::Pair(pair.map(settled)),
+            Val::Reals(halves, _) => Val::Reals(halves, self.long_range(value)),
+        }
     }
 
     /// Loses the lanes that need more than `bits` bits and a sign.
-    pub fn limit(&mut self, vector: Value, bits: u32) {
-        if !self.range(vector).fits(bits) {
-            let half = self.number(1 << bits);
-            let from_least = self.t.b.ins().iadd(vector, half);
-            let excess = self.t.b.ins().ushr_imm_u(from_least, i64::from(bits) + 1);
+    pub fn limit(&mut self, lanes: Lanes, bits: u32) {
+        if !self.range(lanes).fits(bits) {
+            let from_least = self.with_number(Alu::Add, lanes, 1 << bits, Range::WORD);
+            let excess = self.with_number(Alu::And, from_least, -2 << bits, Range::WORD);
             self.lose(excess);
-            self.assume(vector, Range::of_bits(bits));
+            self.assume(lanes.id, Range::of_bits(bits));
         }
     }
 
-    /// Narrows a range until the end of the current branch.
-    pub fn assume(&mut self, vector: Value, within: Range) {
-        let before = self.range(vector);
-        self.assumptions.push((vector, before));
-        self.ranges.insert(vector, before.map(|number| number.clamp(within.0, within.1)));
+    /// Narrows a range until the end of the current branch. Of a pair of reals, the first stands for both.
+    pub fn assume(&mut self, id: Id, range: Range) {
+        let range = self.narrowest(id, range);
+        self.assumptions.push((id, self.assumed.insert(id, range)));
+    }
+
+    /// Takes all of a value's bits to be set, or none, along with what follows for the values that it is made of.
+    pub fn assume_mask(&mut self, mask: Id, holds: bool) {
+        let mut waiting = vec![(mask, holds)];
+        while let Some((mask, holds)) = waiting.pop() {
+            if self.assumed.contains_key(&mask) || matches!(self.tape.steps[mask.0], Step::Table(_)) {
+                continue;
+            }
+            self.assume(mask, Range(-i64::from(holds), -i64::from(holds)));
+            match (&self.tape.steps[mask.0], holds) {
+                _ if let Some(opposite) = self.opposite(mask) => waiting.push((opposite, !holds)),
+                (&Step::Alu(Alu::And, a, b), true) | (&Step::Alu(Alu::Or, a, b), false) => {
+                    waiting.extend([(a, holds), (b, holds)]);
+                }
+                (&Step::Alu(Alu::AndNot, a, b), true) => waiting.extend([(a, false), (b, true)]),
+                _ => {}
+            }
+        }
     }
 
     /// Keeps only the first `count` assumptions.
     pub fn retract(&mut self, count: usize) {
-        self.ranges.extend(self.assumptions.drain(count..).rev());
+        for (id, before) in self.assumptions.drain(count..).rev() {
+            match before {
+                Some(range) => self.assumed.insert(id, range),
+                None => self.assumed.remove(&id),
+            };
+        }
     }
 
-    fn any_value(&self, vector: Value) -> Range {
-        Range::of_bits(if self.t.type_of(vector) == I32X4 { 31 } else { WIDEST })
+    fn narrowest(&self, id: Id, range: Range) -> Range {
+        self.assumed.get(&id).map_or(range, |&assumed| range.within(assumed))
     }
 }

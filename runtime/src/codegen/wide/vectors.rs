@@ -1,176 +1,175 @@
-//! Vectors of four 32-bit lanes. A `bool` is a mask: every bit of a lane, or none.
+//! Operations on words and masks. Whatever follows from the ranges is not worked out at all.
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8X16, I32, I32X4, I64X2};
-use cranelift_codegen::ir::{self as clif, ConstantData, Endianness, InstBuilder, MemFlagsData, Value};
+use ludic_compiler::ir::BinaryOp;
 
-use super::super::arithmetic::holds;
-use super::Wide;
 use super::ranges::Range;
+use super::tape::{Alu, Id, Step, Tape};
+use super::{Lanes, Wide};
 
-impl Wide<'_, '_> {
-    pub fn number(&mut self, number: i64) -> Value {
-        let (vector, number) = (self.table(I32X4, bytemuck::bytes_of(&[number as i32; 4])), (number as i32).into());
-        self.ranged(vector, Range(number, number))
+impl Lanes {
+    pub fn number(tape: &mut Tape, number: i64) -> Self {
+        let word = number as i32;
+        Self { id: tape.value(Step::Table([word; _])), range: Range(word.into(), word.into()) }
     }
 
-    pub fn table(&mut self, ty: clif::Type, bytes: &[u8]) -> Value {
-        let constant = self.t.b.func.dfg.constants.insert(ConstantData::from(bytes));
-        self.t.b.ins().vconst(ty, constant)
+    pub fn any(id: Id) -> Self {
+        Self { id, range: Range::WORD }
     }
 
-    pub fn broadcast(&mut self, scalar: Value) -> Value {
-        let vector = self.t.b.ins().splat(I32X4, scalar);
-        self.uniform.insert(vector, scalar);
-        vector
+    pub fn mask(id: Id) -> Self {
+        Self { id, range: Range::MASK }
+    }
+}
+
+impl Wide<'_> {
+    pub fn number(&mut self, number: i64) -> Lanes {
+        Lanes::number(&mut self.tape, number)
     }
 
-    /// The lowest four bits as a mask.
-    pub fn lanes_of(&mut self, bits: Value) -> Value {
-        let bits = self.t.resize(bits, I32, false);
-        let (bits, lanes) = (self.t.b.ins().splat(I32X4, bits), self.table(I32X4, bytemuck::bytes_of(&[1, 2, 4, 8])));
-        let present = self.and(bits, lanes);
-        self.test(IntCC::Equal, present, lanes)
+    pub fn table(&mut self, word_of_lane: impl Fn(usize) -> usize) -> Id {
+        self.tape.value(Step::Table(std::array::from_fn(|lane| word_of_lane(lane) as i32)))
     }
 
-    pub fn cast(&mut self, ty: clif::Type, vector: Value) -> Value {
-        if self.t.type_of(vector) == ty {
-            return vector;
-        }
-        self.t.b.ins().bitcast(ty, MemFlagsData::new().with_endianness(Endianness::Little), vector)
+    pub fn raw(&mut self, alu: Alu, first: Id, second: Id) -> Id {
+        self.tape.value(Step::Alu(alu, first, second))
     }
 
-    /// Real numbers without their signs. Cranelift's `fabs` builds this mask anew each time.
-    pub fn size_of(&mut self, reals: Value) -> Value {
-        let ty = self.t.type_of(reals);
-        let words = if ty.lane_count() == 2 { [-1, i32::MAX, -1, i32::MAX] } else { [i32::MAX; 4] };
-        let all_but_sign = self.table(ty, bytemuck::bytes_of(&words));
-        let [reals, all_but_sign] = [reals, all_but_sign].map(|vector| self.cast(I32X4, vector));
-        let sizes = self.t.b.ins().band(reals, all_but_sign);
-        self.cast(ty, sizes)
-    }
-
-    /// Four of the eight 32-bit words of two vectors.
-    pub fn pick(&mut self, from: [Value; 2], words: [u8; 4]) -> Value {
-        let bytes = || words.into_iter().flat_map(|word| 4 * word..4 * word + 4).collect::<Vec<u8>>();
-        let order = *self.orders.entry(words).or_insert_with(|| self.t.b.func.dfg.immediates.push(bytes().into()));
-        let [first, second] = from.map(|half| self.cast(I8X16, half));
-        let picked = self.t.b.ins().shuffle(first, second, order);
-        self.cast(I32X4, picked)
-    }
-
-    /// The low word of each of four 64-bit lanes.
-    pub fn low_words(&mut self, halves: [Value; 2]) -> Value {
-        self.pick(halves, [0, 2, 4, 6])
-    }
-
-    pub fn select(&mut self, mask: Value, yes: Value, no: Value) -> Value {
-        if let Some(known) = self.known(mask) {
-            return if known != 0 { yes } else { no };
-        }
-        let (ty, range) = (self.t.type_of(yes), self.range(yes).hull(self.range(no)));
-        let lanes = if ty.lane_count() == 2 { I64X2 } else { I32X4 };
-        let [mask, yes, no] = [mask, yes, no].map(|vector| self.cast(lanes, vector));
-        let (blends, ins) = (self.t.code.isa.has_blendv_lowering(lanes), self.t.b.ins());
-        let chosen = if blends { ins.blendv(mask, yes, no) } else { ins.bitselect(mask, yes, no) };
-        let chosen = self.cast(ty, chosen);
-        self.ranged(chosen, range)
-    }
-
-    pub fn test(&mut self, test: IntCC, left: Value, right: Value) -> Value {
-        self.foregone(test, self.range(left), self.range(right))
-            .unwrap_or_else(|| self.t.b.ins().icmp(test, left, right))
-    }
-
-    /// The mask of a test that every number in these ranges answers alike.
-    pub fn foregone(&mut self, test: IntCC, left: Range, right: Range) -> Option<Value> {
-        let equality = matches!(test, IntCC::Equal | IntCC::NotEqual);
-        let decided_by_ends = match () {
-            () if equality => left.1 < right.0 || right.1 < left.0 || left.hull(right).0 == left.hull(right).1,
-            () => test != test.unsigned() || left.0.min(right.0) >= 0,
+    /// A range that does not fit has wrapped, and says nothing.
+    pub fn alu(&mut self, alu: Alu, first: Lanes, second: Lanes, range: Range) -> Lanes {
+        let range = if range.fits(31) { range } else { Range::WORD };
+        let neutral = match alu {
+            Alu::Add | Alu::Sub | Alu::Or | Alu::Xor | Alu::ShiftLeft | Alu::ShiftRight | Alu::SignedShiftRight => 0,
+            Alu::Mul => 1,
+            Alu::And => -1,
+            _ => i64::MAX,
         };
-        let answers = left.with(right, |a, b| -i64::from(holds(test, a, b)));
-        (decided_by_ends && answers.0 == answers.1).then(|| self.number(answers.0))
+        match range.only() {
+            Some(number) => self.number(number),
+            None if self.known(second) == Some(neutral) => first,
+            None if self.known(first) == Some(neutral) && matches!(alu, Alu::Add | Alu::Mul | Alu::Or | Alu::And) => {
+                second
+            }
+            None => Lanes { id: self.raw(alu, first.id, second.id), range },
+        }
     }
 
-    pub fn is_zero(&mut self, vector: Value) -> Value {
+    pub fn with_number(&mut self, alu: Alu, first: Lanes, number: i64, range: Range) -> Lanes {
+        let second = self.number(number);
+        self.alu(alu, first, second, range)
+    }
+
+    /// A mask of the low bits of a word that every lane holds.
+    pub fn lanes_of(&mut self, bits: Id) -> Lanes {
+        let to_the_top = self.table(|lane| 31 - lane);
+        let signs = Lanes::any(self.raw(Alu::ShiftLeft, bits, to_the_top));
+        self.with_number(Alu::SignedShiftRight, signs, 31, Range::MASK)
+    }
+
+    pub fn select(&mut self, mask: Lanes, yes: Lanes, no: Lanes) -> Lanes {
+        let range = self.range(yes).hull(self.range(no));
+        let id = match (self.known(mask), self.known(yes), self.known(no)) {
+            (Some(0), ..) => return no,
+            (Some(_), ..) => return yes,
+            _ if yes.id == no.id => yes.id,
+            _ if let Some(number) = range.only() => return self.number(number),
+            (_, Some(-1), _) => self.or(mask, no).id,
+            (_, _, Some(0)) => self.and(mask, yes).id,
+            (_, Some(0), _) | (_, _, Some(-1)) => {
+                let others = self.not(mask);
+                self.select(others, no, yes).id
+            }
+            _ => self.raw_select(mask.id, yes.id, no.id),
+        };
+        Lanes { id, range }
+    }
+
+    pub fn raw_select(&mut self, mask: Id, yes: Id, no: Id) -> Id {
+        match self.opposite(mask) {
+            _ if yes == no => yes,
+            Some(mask) => self.tape.value(Step::Select { mask, yes: no, no: yes }),
+            None => self.tape.value(Step::Select { mask, yes, no }),
+        }
+    }
+
+    pub fn test(&mut self, op: BinaryOp, left: Lanes, right: Lanes) -> Lanes {
+        let ranges = if left.id == right.id { [Range(0, 0); 2] } else { [left, right].map(|side| self.range(side)) };
+        self.comparison_by(op, ranges, |this, equality, swapped| {
+            let (first, second) = if swapped { (left, right) } else { (right, left) };
+            this.raw(if equality { Alu::Equal } else { Alu::Greater }, first.id, second.id)
+        })
+    }
+
+    /// Any comparison, out of `basic(equality, swapped)`: "equal" or else "less", of operands that may be swapped.
+    pub fn comparison_by(
+        &mut self,
+        op: BinaryOp,
+        [left, right]: [Range; 2],
+        basic: impl FnOnce(&mut Self, bool, bool) -> Id,
+    ) -> Lanes {
+        let (equality, swapped) =
+            (matches!(op, BinaryOp::Eq | BinaryOp::Ne), matches!(op, BinaryOp::Gt | BinaryOp::Le));
+        let (low, high) = if swapped { (right, left) } else { (left, right) };
+        let holds = match equality {
+            true if low.1 < high.0 || high.1 < low.0 => self.number(0),
+            true if low.hull(high).only().is_some() => self.number(-1),
+            false if low.1 < high.0 => self.number(-1),
+            false if low.0 >= high.1 => self.number(0),
+            _ => Lanes::mask(basic(self, equality, swapped)),
+        };
+        if matches!(op, BinaryOp::Ne | BinaryOp::Le | BinaryOp::Ge) { self.not(holds) } else { holds }
+    }
+
+    pub fn is_zero(&mut self, lanes: Lanes) -> Lanes {
         let zero = self.number(0);
-        self.test(IntCC::Equal, vector, zero)
+        self.test(BinaryOp::Eq, lanes, zero)
     }
 
-    pub fn not(&mut self, mask: Value) -> Value {
-        self.known(mask).map(|known| self.number(!known)).unwrap_or_else(|| self.t.b.ins().bnot(mask))
+    /// Whether `index` is negative, or at least `count`, which is not.
+    pub fn is_outside(&mut self, index: Lanes, count: Lanes) -> Lanes {
+        if self.range(index).0 >= 0 {
+            return self.test(BinaryOp::Ge, index, count);
+        }
+        let greater = self.alu(Alu::UnsignedMax, index, count, Range::WORD);
+        self.test(BinaryOp::Eq, greater, index)
     }
 
-    pub fn and(&mut self, left: Value, right: Value) -> Value {
-        match [left, right].map(|side| self.known(side)) {
-            [Some(0), _] | [_, Some(0)] => self.number(0),
-            [Some(-1), _] => right,
-            [_, Some(-1)] => left,
-            _ => self.t.b.ins().band(left, right),
+    /// What a value is the complement of, if that is how it was made.
+    pub fn opposite(&self, id: Id) -> Option<Id> {
+        let Step::Alu(Alu::Xor, inner, bits) = self.tape.steps[id.0] else { return None };
+        (self.tape.steps[bits.0] == Step::Table([-1; _])).then_some(inner)
+    }
+
+    pub fn not(&mut self, lanes: Lanes) -> Lanes {
+        let range = self.range(lanes).map(|number| !number);
+        match self.opposite(lanes.id) {
+            Some(id) => Lanes { id, range },
+            None => self.with_number(Alu::Xor, lanes, -1, range),
         }
     }
 
-    pub fn or(&mut self, left: Value, right: Value) -> Value {
-        match [left, right].map(|side| self.known(side)) {
-            [Some(-1), _] | [_, Some(-1)] => self.number(-1),
-            [Some(0), _] => right,
-            [_, Some(0)] => left,
-            _ => self.t.b.ins().bor(left, right),
+    pub fn and(&mut self, left: Lanes, right: Lanes) -> Lanes {
+        let (a, b) = (self.range(left), self.range(right));
+        let range = match (a, b) {
+            _ if let (Some(a), Some(b)) = (a.only(), b.only()) => Range(a & b, a & b),
+            (Range(0.., a), Range(0.., b)) => Range(0, a.min(b)),
+            (Range(0.., most), _) | (_, Range(0.., most)) => Range(0, most),
+            _ => Range::of_bits(a.hull(b).bits()),
+        };
+        let (first, second) = if self.opposite(left.id).is_some() { (left, right) } else { (right, left) };
+        match self.opposite(first.id).filter(|_| a.only().or(b.only()).is_none()) {
+            _ if left.id == right.id => left,
+            Some(without) => self.alu(Alu::AndNot, Lanes::any(without), second, range),
+            None => self.alu(Alu::And, left, right, range),
         }
     }
 
-    /// Loses the running lanes in which `which` is not zero.
-    pub fn lose(&mut self, which: Value) {
-        if self.known(which) != Some(0) {
-            let (on, lost) = (self.t.b.use_var(self.on), self.t.b.use_var(self.lost));
-            // Lanes that are no members may be marked, since the end leaves them out.
-            let more = if on == self.members { which } else { self.t.b.ins().band(on, which) };
-            let lost = self.t.b.ins().bor(lost, more);
-            self.t.b.def_var(self.lost, lost);
-            self.pin(lost);
+    pub fn or(&mut self, left: Lanes, right: Lanes) -> Lanes {
+        let (a, b) = (self.range(left), self.range(right));
+        match (a.only(), b.only()) {
+            (Some(-1), _) | (_, Some(-1)) => self.number(-1),
+            (Some(a), Some(b)) => self.number(a | b),
+            _ if left.id == right.id => left,
+            _ => self.alu(Alu::Or, left, right, Range::of_bits(a.hull(b).bits())),
         }
-    }
-
-    pub fn lose_unless(&mut self, mask: Value) {
-        let failing = self.not(mask);
-        self.lose(failing);
-    }
-
-    /// Loses every running lane.
-    pub fn give_up(&mut self) {
-        if !self.dead {
-            let all = self.number(-1);
-            self.lose(all);
-            self.stop();
-        }
-    }
-
-    /// No lane goes on from here.
-    pub fn stop(&mut self) {
-        let nobody = self.number(0);
-        self.t.b.def_var(self.on, nobody);
-        self.dead = true;
-    }
-
-    /// The running lanes that are not lost. Only their values can be trusted.
-    pub fn sound(&mut self) -> Value {
-        let (on, lost) = (self.t.b.use_var(self.on), self.t.b.use_var(self.lost));
-        let kept = self.is_zero(lost);
-        self.t.b.ins().band(on, kept)
-    }
-
-    /// A bit for each member that was lost.
-    pub fn losses(&mut self) -> Value {
-        let lost = self.t.b.use_var(self.lost);
-        let kept = self.is_zero(lost);
-        let lost = self.t.b.ins().band_not(self.members, kept);
-        self.t.b.ins().vhigh_bits(I32, lost)
-    }
-
-    /// Cranelift computes a value where it is first needed. Left to the end, checks would keep every operand alive.
-    fn pin(&mut self, vector: Value) {
-        let at = self.t.on_stack(self.pinboard);
-        self.t.b.ins().store(MemFlagsData::new(), vector, at.pointer, 0);
     }
 }
