@@ -9,7 +9,7 @@ use ludic_compiler::Span;
 use ludic_compiler::ir::{Expr, Function, FunctionId, LocalId, Role, Stmt, Type};
 
 use super::REGISTER_ARGS;
-use super::flow::Label;
+use super::flow::{Fact, Label};
 use super::locals::Local;
 use super::memory::{Address, Area};
 use super::plan::Profile;
@@ -55,7 +55,7 @@ pub struct Counted {
 
 const DEEPEST_INLINING: usize = 24;
 /// A recursive function is inlined into itself until it would pass about this many nodes.
-const UNROLLED: usize = 200;
+const UNROLLED: usize = 320;
 
 impl<'t> Translator<'t> {
     pub fn frame(&self) -> &Frame<'t> {
@@ -209,8 +209,12 @@ impl<'t> Translator<'t> {
         let around = self.counted.iter().rfind(|counted| counted.offset == offset).copied();
         let Counted { outside, added, .. } =
             around.unwrap_or_else(|| Counted { offset, outside: self.load_context(I32, offset), added: 0 });
-        let full = self.compare_with(IntCC::UnsignedGreaterThanOrEqual, outside, limit.saturating_sub(added).into());
-        self.fail_if(full, problem, span, &[]);
+        let most = limit.saturating_sub(added);
+        if !self.knows(Fact::Below(outside, most)) {
+            let full = self.compare_with(IntCC::UnsignedGreaterThanOrEqual, outside, most.into());
+            self.fail_if(full, problem, span, &[]);
+            self.learn(Fact::Below(outside, most));
+        }
         self.counted.push(Counted { offset, outside, added: added + 1 });
         let result = call(self);
         self.counted.pop();

@@ -87,7 +87,7 @@ impl Translator<'_> {
         let left = self.b.ins().isub(fuel, steps);
         self.b.def_var(self.fuel, left);
         if let Some(span) = checked_at {
-            let spent = self.compare_with(IntCC::SignedLessThan, left, 0);
+            let spent = self.compare(IntCC::SignedLessThan, fuel, steps);
             self.fail_if(spent, Problem::Budget, span, &[]);
         }
     }
@@ -111,8 +111,8 @@ impl Translator<'_> {
     pub fn finish_exits(&mut self, body: usize) {
         for Failed { block, site, exit, numbers } in std::mem::take(&mut self.failed) {
             self.b.switch_to_block(block);
-            let mut args = vec![self.int(I32, site as i64)];
-            args.extend(numbers.into_iter().map(|number| self.resize(number, I32, true)));
+            let mut args = vec![self.int(I64, site as i64)];
+            args.extend(numbers.into_iter().map(|number| self.for_report(number)));
             self.b.ins().jump(exit, &block_args(&args));
         }
         let exits = std::mem::take(&mut self.exits);
@@ -125,18 +125,25 @@ impl Translator<'_> {
         {
             self.b.switch_to_block(block);
             let mut args = self.b.block_params(block).to_vec();
-            args.resize(3, self.int(I32, 0));
-            args.push(entity.unwrap_or_else(|| self.int(I32, -1)));
+            args.resize(3, self.int(I64, 0));
+            let entity = entity.unwrap_or_else(|| self.int(I32, -1));
+            args.push(self.for_report(entity));
             self.b.ins().jump(report, &block_args(&args));
         }
         self.b.switch_to_block(report);
         let mut words = self.b.block_params(report).to_vec();
-        words.iter_mut().for_each(|word| *word = self.resize(*word, I64, true));
         words.push(self.int(I64, body as i64));
         // Nothing reads the fuel after a failure.
         let record = self.int(I64, record_failure as *const () as i64);
         let nothing = self.bare_call(record, &words);
         self.b.ins().return_(&[nothing]);
+    }
+
+    /// A new value. If a shared exit took the old one, the register allocator would tie it to all the others that go
+    /// there, and spill them together.
+    fn for_report(&mut self, number: Value) -> Value {
+        let number = self.resize(number, I32, true);
+        self.resize(number, I64, true)
     }
 
     fn exit_block(&mut self, numbers: usize) -> Block {
@@ -147,7 +154,7 @@ impl Translator<'_> {
     fn cold_block(&mut self, params: usize) -> Block {
         let block = self.b.create_block();
         self.b.set_cold_block(block);
-        (0..params).for_each(|_| _ = self.b.append_block_param(block, I32));
+        (0..params).for_each(|_| _ = self.b.append_block_param(block, I64));
         block
     }
 }

@@ -13,6 +13,7 @@ pub enum Fact {
     Alive(Value),
     Has(Value, PropertyId),
     NotNull(Value),
+    Below(Value, u32),
 }
 
 pub type Facts = Vec<Fact>;
