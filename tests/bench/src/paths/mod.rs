@@ -20,6 +20,9 @@ const PEER: &str = "pathfinding A*";
 /// Gives a path's length in tiles.
 type Search = fn(&mut Side, [Tile; 2]) -> Option<f64>;
 
+/// The tiles along all the paths, and the milliseconds.
+type Round = (f64, f64);
+
 const SIDES: [(&str, Search); 3] = [("Ludic grid", grid), ("Ludic mesh", mesh), (PEER, peer)];
 
 struct Side<'a> {
@@ -61,7 +64,7 @@ fn compare(settings: &Settings, level: &Level) -> Result<Vec<Row>> {
     })?;
 
     let shortest: f64 = trips.iter().filter_map(|&trip| grid(&mut referee, trip)).sum();
-    let row = |((side, rounds), preparation): ((&Side, Vec<(f64, f64)>), f64)| {
+    let row = |((side, rounds), preparation): ((&Side, Vec<Round>), f64)| {
         let tiles = rounds[0].0;
         ensure!(side.name != PEER || (tiles / shortest - 1.0).abs() < 1e-4, "the grid and its peer disagree");
         let times: crate::timing::Samples = rounds.iter().map(|round| round.1).collect();
