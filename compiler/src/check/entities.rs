@@ -7,7 +7,7 @@ use super::Checker;
 use super::handlers::Hook;
 use super::lifecycle::Recipe;
 use super::properties::Setting;
-use crate::ir::{Expr, ModelId, Op, PropertyId, Stmt, Type};
+use crate::ir::{BinaryOp, Expr, ModelId, Op, Place, PropertyId, Stmt, Type};
 
 impl<'a> Checker<'a> {
     /// The values are worked out first, so that no half-made entity is ever seen.
@@ -118,7 +118,18 @@ impl<'a> Checker<'a> {
     pub(super) fn store_on(&mut self, entity: &Expr, settings: impl IntoIterator<Item = Setting>, out: &mut Vec<Stmt>) {
         for setting in settings {
             let view = entity.clone().retype(Type::View(self.program[setting.field].property));
+            // Zero is written only over something else, since a column that is never written takes no memory.
+            let differs = match &setting.values[..] {
+                [zero] if zero.bits() == Some(0) && zero.ty == self.program[setting.field].ty => {
+                    let old = Expr::read(Place::field(view.clone(), setting.field), zero.ty.clone(), zero.span);
+                    Some(old.test(BinaryOp::Ne, zero.clone()))
+                }
+                _ => None,
+            };
+            let start = out.len();
             self.store(&view, setting, out);
+            let guarded = differs.map(|differs| Stmt::when(differs, out.split_off(start)));
+            out.extend(guarded);
         }
     }
 

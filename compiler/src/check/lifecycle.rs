@@ -137,7 +137,11 @@ impl Checker<'_> {
         let mut defaults: Vec<_> =
             self.program[property].fields.clone().into_iter().map(|field| self.field_default(field)).collect();
         // The new row holds zeros, and a column that is never written takes no memory.
-        defaults.retain(|default| default.values.iter().any(|value| !matches!(value.kind, ExprKind::Const(0))));
+        let is_zero = |value: &Expr| match value.kind {
+            ExprKind::Text(text) => self.program.texts[text.0].is_empty(),
+            _ => value.bits() == Some(0),
+        };
+        defaults.retain(|default| !default.values.iter().all(is_zero));
         // A default that runs code could look at this row, and should find the constants there.
         defaults.sort_by_key(|default| !default.values.iter().all(Expr::is_constant));
         self.store_on(entity, defaults, &mut out);

@@ -23,19 +23,20 @@ impl Body {
     pub const MAX_SPAN: i32 = 64;
 
     /// A box of `size` pixels, whose centre is `size / 2` from its corner. `None` past a limit.
-    #[inline]
+    #[inline(always)]
     pub fn new(tile: i32, size: [i32; 2]) -> Option<Self> {
         if !(1..=Self::MAX_TILE).contains(&tile) || size[0].max(size[1]) > tile * Self::MAX_SPAN {
             return None;
         }
-        let size = size.map(|side| side.max(1));
-        let span = size.map(|side| if side <= tile { 1 } else { i64::from((side + tile - 1) / tile) });
-        let (tile, size) = (i64::from(tile), size.map(i64::from));
+        let span = |side: i32| if side <= tile { 1 } else { i64::from((side + tile - 1) / tile) };
+        let span = [span(size[0]), span(size[1])];
+        let (tile, size) = (i64::from(tile), [size[0].max(1).into(), size[1].max(1).into()]);
         Some(Self { tile, size, span, slack: [span[0] * tile - size[0], span[1] * tile - size[1]] })
     }
 
     /// Whether it slides from one centre to the other over no wall, and no ground dearer than open
     /// ground. Touching a wall is allowed. Always true with no map.
+    #[inline]
     pub fn slides(&self, map: &TileMap, ground: &Ground, from: [i32; 2], to: [i32; 2]) -> bool {
         let stops = ground.dearer_than(EVEN, map);
         map.width() == 0 || self.obstacle(map, self.corner(from), self.corner(to), stops).is_none()
@@ -43,7 +44,7 @@ impl Body {
 
     #[inline]
     pub(crate) fn corner(&self, center: [i32; 2]) -> Point {
-        [0, 1].map(|axis| i64::from(center[axis]) - self.size[axis] / 2)
+        [i64::from(center[0]) - self.size[0] / 2, i64::from(center[1]) - self.size[1] / 2]
     }
 
     pub(crate) fn center(&self, corner: Point) -> [i32; 2] {

@@ -97,7 +97,7 @@ impl Search {
         self.nodes[index].score = SETTLED + u64::from(self.settled);
         let (region, from) = (mesh.region(node.region), node.entry.map(i64::from));
         for link in mesh.links(node.region) {
-            let known = self.find(mesh, link.to);
+            let known = self.find(mesh, link.to());
             if known.is_some_and(|other| self.nodes[other].rank().is_some()) {
                 continue;
             }
@@ -106,13 +106,13 @@ impl Search {
             let left = |at| self.goal.map_or(0, |goal| weigh(distance(at, goal.at), goal.cheapest));
             let estimate = cost + left(entry);
             let next =
-                Node { region: link.to, parent: index as u32, entry: entry.map(|pixel| pixel as i32), score: cost };
+                Node { region: link.to(), parent: index as u32, entry: entry.map(|pixel| pixel as i32), score: cost };
             let slot = known.unwrap_or(self.nodes.len());
             match self.nodes.get(slot) {
                 Some(old) if old.score + left(old.entry.map(i64::from)) <= estimate => continue,
                 Some(_) => self.nodes[slot] = next,
                 None => {
-                    self.slots[mesh.index(link.to)] = slot as u32;
+                    self.slots[mesh.index(link.to())] = slot as u32;
                     self.nodes.push(next);
                 }
             }
@@ -123,7 +123,7 @@ impl Search {
     /// The point of a link that makes the shortest way from `from` on to the goal.
     #[inline]
     fn crossing(&self, body: &Body, link: &Link, from: Point, across: i64) -> Point {
-        let (axis, along) = (usize::from(link.axis), usize::from(1 - link.axis));
+        let (axis, along) = (link.axis(), 1 - link.axis());
         let [low, high] = link.opening(body);
         let aim = self.goal.map_or(from[along], |Goal { at, .. }| {
             let (before, after) = ((across - from[axis]).abs(), (at[axis] - across).abs());

@@ -22,9 +22,9 @@ impl Thread {
         self.gates.clear();
         self.gates.push([mesh.region(first).clamp(body, from); 2]);
         for pair in self.corridor.windows(2) {
-            for link in mesh.links(pair[0]).iter().filter(|link| link.to == pair[1]) {
+            for link in mesh.links(pair[0]).iter().filter(|link| link.to() == pair[1]) {
                 let [low, high] = link.opening(body);
-                let ends = if link.forward == (link.axis == 0) { [high, low] } else { [low, high] };
+                let ends = if link.forward() == (link.axis() == 0) { [high, low] } else { [low, high] };
                 let sides = mesh.region(pair[0]).threshold(body, link);
                 self.gates.extend(sides.map(|across| ends.map(|along| link.point(across, along))));
             }

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
+use arrayvec::ArrayVec;
 use ludic_kernels::spatial::{self, Members, Search, SimdLevel};
 use ludic_kernels::tiles::Walls;
 
@@ -116,20 +117,22 @@ pub extern "C" fn nearest_in_lanes(context: &mut Context, _: usize, mask: u32) {
     searchable(context, CrowdAddress(address as usize));
     let (machine, call) = (context.machine(), &context.lanes);
     let crowd = &machine.crowds.all[machine.crowds.number(CrowdAddress(address as usize))];
-    let (mut searches, mut asking, mut count) = ([Search::default(); MOST_LANES], [0; MOST_LANES], 0);
-    for lane in lanes::each(mask).filter(|&lane| call.argument(0, lane) == address) {
+    let asking = lanes::each(mask).fold(0, |all, lane| all | u32::from(call.argument(0, lane) == address) << lane);
+    let mut searches = ArrayVec::<_, MOST_LANES>::new();
+    for lane in lanes::each(asking) {
         let int = |nth: usize| call.words[2 * nth][lane];
         let ints = [int(1), int(2), int(3), int(5), int(6), int(7), int(8), int(9), int(10), int(11)];
-        (searches[count], asking[count]) = (crowd.search(call.argument(4, lane), ints), lane);
-        count += 1;
+        searches.push(crowd.search(call.argument(4, lane), ints));
     }
     let (kernel, mut found) = (crowd.built.get().expect("it was just built"), [None; MOST_LANES]);
-    kernel.nearest_each(&searches[..count], machine.world.map(), &mut found[..count]);
-    let (mut handles, mut steps) = ([0; MOST_LANES], [lanes::FAILED; MOST_LANES]);
-    for (&lane, slot) in asking[..count].iter().zip(found) {
-        (handles[lane], steps[lane]) = (slot.map_or(Entity::NONE, |slot| crowd.handle(slot)).0, SEARCH as i32);
+    kernel.nearest_each(&searches, machine.world.map(), &mut found[..searches.len()]);
+    let mut handles = [Entity::NONE.0; MOST_LANES];
+    for (lane, &slot) in lanes::each(asking).zip(&found) {
+        handles[lane] = slot.map_or(Entity::NONE, |slot| crowd.handle(slot)).0;
     }
-    (context.lanes.words[0], context.lanes.steps) = (handles, steps);
+    context.lanes.words[0] = handles;
+    context.lanes.steps =
+        std::array::from_fn(|lane| if asking >> lane & 1 != 0 { SEARCH as i32 } else { lanes::FAILED });
 }
 
 #[inline]
@@ -210,7 +213,8 @@ impl Crowds {
             self.all.push(Crowd { memory: Region::reserve(SIZE)?, built: OnceLock::new(), idle });
         }
         let crowd = &mut self.all[self.in_use];
-        if let Some(kernel) = crowd.built.take() {
+        if let Some(mut kernel) = crowd.built.take() {
+            kernel.clear();
             *crowd.idle() = Some(kernel);
         }
         *crowd.memory.at(STAGE, 0) = 0u32;
@@ -244,7 +248,9 @@ impl Crowd {
     #[inline(always)]
     fn search(&self, groups: u64, [x, y, range, facing, fov, except, after, tile, wall, also]: [i32; 10]) -> Search {
         let place = |slot: u32| [self.memory.get(PLACE[0], slot as usize), self.memory.get(PLACE[1], slot as usize)];
-        let (except, after) = (self.slot(Entity(except)), self.slot(Entity(after)).map(|slot| (slot, place(slot))));
+        let after = self.slot(Entity(after)).map(|slot| (slot, place(slot)));
+        // A slot that is not present is never found, whatever handle it last held.
+        let except = Some(Entity(except).slot() as u32).filter(|&slot| except >= 0 && self.handle(slot).0 == except);
         Search { at: [x, y], range, groups, facing, fov, except, after, tile, walls: Walls { wall, also } }
     }
 

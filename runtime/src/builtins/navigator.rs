@@ -97,7 +97,7 @@ fn find_grid_path(
     context.charge(SETTLING * (1 + path.as_ref().map_or(0, GridPath::work))).map(|()| path)
 }
 
-#[inline]
+#[inline(always)]
 fn body_of(tile: i32, size: [i32; 2]) -> Outcome<Body> {
     let [width, height] = size;
     match Body::new(tile, size) {
@@ -111,7 +111,7 @@ fn body_of(tile: i32, size: [i32; 2]) -> Outcome<Body> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn ground(context: &mut Context, [wall, also]: [i32; 2], terrain: Ints, avoid: i32) -> Outcome<Ground> {
     let walls = Walls { wall, also };
     if terrain.0 == 0 {

@@ -52,10 +52,15 @@ impl Translator<'_> {
         property: Option<PropertyId>,
         mut on_missing: impl FnMut(&mut Self, Value),
     ) {
-        if !self.knows(Fact::Alive(entity)) {
-            let dead = self.differs(self.layout.alive, entity);
+        // A slot that has a property is in use, and its owner is more often in the cache.
+        let (fact, column) = match property {
+            Some(_) => (Fact::Owns(entity), self.layout.owner),
+            None => (Fact::Alive(entity), self.layout.alive),
+        };
+        if !self.knows(fact) {
+            let dead = self.differs(column, entity);
             on_missing(self, dead);
-            self.learn_alive(entity);
+            self.learn(Fact::Owns(entity));
         }
         if let Some(property) = property.filter(|&property| !self.knows(Fact::Has(entity, property))) {
             let signature = self.row(self.layout.signatures[property.0 / 8], entity, 1);
@@ -65,6 +70,7 @@ impl Translator<'_> {
             on_missing(self, lacks);
             self.learn(Fact::Has(entity, property));
         }
+        self.learn(Fact::Alive(entity));
     }
 
     /// A view outlives its entity, but not the reuse of its slot.

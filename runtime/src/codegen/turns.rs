@@ -15,7 +15,7 @@ use crate::world::Header;
 /// A run is as long as a cache line of `int`s.
 pub const RUN_BITS: i64 = 4;
 /// The slots that take their turns one by one even so. A small world is then spread as evenly as can be.
-pub const SINGLE_SLOTS: i64 = 512;
+pub const SINGLE_SLOTS: i64 = 256;
 
 /// For each period, the bits of a block that are a whole number of periods from its first.
 static COMBS: [u64; 65] = {

@@ -121,6 +121,8 @@ impl Context {
 
     fn system(&mut self, function: FunctionId) -> Outcome {
         let crowds = self.machine().crowds.in_use();
+        // A large world's columns push the walls out of the cache, and they would come back one miss at a time.
+        self.world().map().prefetch_walls(self.world().slots() / 32);
         self.machine_mut().in_system = true;
         self.call(function.0, &[])?;
         let machine = self.machine_mut();

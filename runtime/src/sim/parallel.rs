@@ -17,12 +17,12 @@ use crate::fault::{Fault, Outcome};
 use crate::limits::STACK_BYTES;
 
 /// In blocks of 64 slots. At eight or more, no two chunks share a cache line of any bitset.
-pub const CHUNK: usize = 16;
+pub const CHUNK: usize = 32;
 /// Columns that two threads write must cross between their caches, which can take longer than a light loop does. So a
 /// world of fewer blocks than this, which one core's cache can hold, shares only its heavy loops.
 pub const LARGE_WORLD: usize = 400;
 /// In steps a chunk.
-const HEAVY: i64 = 1_000_000;
+const HEAVY: i64 = 2_000_000;
 /// Handing work over takes about as long as this many steps.
 const HAND_OVER: i64 = 200_000;
 

@@ -64,6 +64,23 @@ fn every_instruction_set_gives_the_same_results_in_the_same_steps() {
 }
 
 #[test]
+fn every_instruction_set_runs_out_of_steps_at_the_same_entity() {
+    let (heavy, never) = ("x = x * 3 + 1\n".repeat(150), "g = g * 3 + 1\n".repeat(75));
+    let text = format!(
+        "property P {{ n: int }}\nvar g = 0\nvar never = false\nfunction heavy(x: int) -> int {{\n{heavy}return x\n}}
+        handler Fill phase Start {{ for i in 0 .. 256 {{ spawn {{ P {{ }} }} }} }}
+        handler Spend {{
+          for i in 0 .. 17_582_088 {{ if never {{\n{never}}} }}
+          @Parallel for (p) in query [P] {{ p.n = heavy(p.n) }}
+        }}"
+    );
+    let program = compile(&text, true);
+    let error = |simd| history_with(&program, Options { simd, ..Options::default() }, Sim::step).1.unwrap();
+    let errors: Vec<_> = simd_levels().into_iter().map(error).collect();
+    assert!(errors.iter().all(|error| error.contains("`heavy`") && *error == errors[0]), "{errors:#?}");
+}
+
+#[test]
 fn many_threads_agree_with_one() {
     for (seed, text) in games(40_000, 12) {
         let program = compile(&text, true);

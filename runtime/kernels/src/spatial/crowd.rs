@@ -7,7 +7,7 @@ use super::cone::Cone;
 use super::flocks::Flocks;
 use super::glance::Glance;
 use super::nearest::{Best, Rank};
-use super::neighbours::Neighbours;
+use super::neighbours::{Neighbours, Sum};
 use super::points::{Points, tidy};
 use super::pushes::Pushes;
 use super::sift::Sift;
@@ -81,6 +81,11 @@ impl Crowd {
         }
     }
 
+    /// Forgets what [`Self::build`] took in.
+    pub fn clear(&mut self) {
+        self.points.clear();
+    }
+
     /// The slot of the member that passes `search` with the least distance, and then the least slot.
     pub fn nearest(&self, search: &Search, map: &TileMap) -> Option<u32> {
         let (grid, reach) = (&self.points.grid, search.reach(self.max_scale));
@@ -140,7 +145,7 @@ impl Crowd {
     /// point get opposite pushes of 1.0 that depend only on their slots. Where more than 64 members
     /// share a cell (one to two radii wide, and twice as high), a sample of 64 stands for them.
     pub fn sum_pushes(&mut self, members: &Members, out: [&mut [i32]; 2], threads: bool) {
-        self.neighbours.sum(self.simd.level, members, Pushes::default(), out, threads);
+        self.sum(members, Pushes::default(), out, threads);
     }
 
     /// Writes, as fixed bits, each member's offset to the centre of the others of its group within
@@ -149,7 +154,18 @@ impl Crowd {
     pub fn sum_groups(&mut self, members: &Members, center: [&mut [i32]; 2], mean: [&mut [i32]; 2], threads: bool) {
         let ([center_x, center_y], [mean_x, mean_y]) = (center, mean);
         let flocks = Flocks { carried: members.carried };
-        self.neighbours.sum(self.simd.level, members, flocks, [center_x, center_y, mean_x, mean_y], threads);
+        self.sum(members, flocks, [center_x, center_y, mean_x, mean_y], threads);
+    }
+
+    /// Most crowds are only searched or only summed, and then one grid's memory does for both.
+    fn sum<const N: usize>(&mut self, members: &Members, sum: impl Sum<N>, out: [&mut [i32]; N], threads: bool) {
+        if self.points.grid.len > 0 {
+            return self.neighbours.sum(self.simd.level, members, sum, out, threads);
+        }
+        std::mem::swap(&mut self.points.grid, &mut self.neighbours.grid);
+        self.neighbours.sum(self.simd.level, members, sum, out, threads);
+        std::mem::swap(&mut self.points.grid, &mut self.neighbours.grid);
+        self.clear();
     }
 
     #[inline(always)]

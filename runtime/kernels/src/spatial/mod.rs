@@ -25,6 +25,7 @@ mod sort;
 mod sweep;
 mod tree;
 
+use crate::prefetch;
 pub use crowd::{Crowd, Members, Search};
 pub use index::Index;
 pub use level::{SimdLevel, UnknownLevel, simd_levels};
@@ -42,17 +43,6 @@ fn distance2(a: Place, b: Place) -> u128 {
 #[inline(always)]
 fn square(length: u64) -> u128 {
     u128::from(length) * u128::from(length)
-}
-
-/// Starts to fetch an item that may soon be read. Any index will do.
-#[inline(always)]
-fn prefetch<T>(items: &[T], index: isize) {
-    let _address = items.as_ptr().wrapping_offset(index);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has the instruction, and it ignores a bad address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
-    }
 }
 
 /// The positions of the set bits, ascending.

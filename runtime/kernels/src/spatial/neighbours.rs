@@ -40,7 +40,7 @@ pub struct Member<'a> {
 
 #[derive(Default)]
 pub struct Neighbours {
-    grid: Grid,
+    pub grid: Grid,
     pile: Vec<(Place, u32, Point, Option<[i16; 2]>)>,
 }
 

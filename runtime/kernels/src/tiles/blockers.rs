@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::{TileMap, Walls};
+use crate::prefetch;
 
 /// The tiles along a side of a *patch*, whose bits make one word, row by row.
 pub const SIDE: u32 = 8;
@@ -21,10 +22,15 @@ pub struct Blockers<'a> {
 }
 
 impl TileMap {
-    #[inline]
+    #[inline(always)]
     pub fn blockers(&self, walls: Walls) -> Blockers<'_> {
-        let mut planes = self.planes.0.iter().map(|plane| plane.get_or_init(|| (walls, self.plane(walls))));
-        Blockers { map: self, walls, plane: planes.find(|plane| plane.0 == walls).map(|plane| &plane.1[..]) }
+        for slot in &self.planes.0 {
+            let (kind, plane) = slot.get_or_init(|| (walls, self.plane(walls)));
+            if *kind == walls {
+                return Blockers { map: self, walls, plane: Some(plane) };
+            }
+        }
+        Blockers { map: self, walls, plane: None }
     }
 
     /// Whether no tile of the rectangle from `first` to `last` blocks. Outside a map is wall.
@@ -47,6 +53,14 @@ impl TileMap {
             (left, top) = if left + SIDE <= right { (left + SIDE, top) } else { (first[0] as u32, top + SIDE) };
         }
         true
+    }
+
+    /// Brings the walls into the cache in order, unless that takes more than `most_lines` cache lines.
+    pub fn prefetch_walls(&self, most_lines: usize) {
+        for (_, plane) in self.planes.0.iter().map_while(OnceLock::get).filter(|plane| plane.1.len() <= 8 * most_lines)
+        {
+            (0..plane.len() as isize).step_by(8).for_each(|patch| prefetch(plane, patch));
+        }
     }
 
     pub(super) fn update_planes(&mut self, x: u32, y: u32, glyph: u16) {

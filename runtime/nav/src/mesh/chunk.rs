@@ -3,7 +3,7 @@
 use ludic_kernels::tiles::TileMap;
 
 use super::islands::number_patches;
-use super::{Mesh, NO_REGION, RegionId, SIDE, split};
+use super::{Mesh, NO_REGION, REGION_ID_BITS, RegionId, SIDE, split};
 use crate::ground::{BLOCKED, Ground};
 
 #[derive(Default)]
@@ -31,13 +31,29 @@ pub struct Region {
 /// The stretch of a region's edge along which it touches another.
 #[derive(Clone, Copy)]
 pub struct Link {
-    pub to: RegionId,
+    /// The other region, under a bit for each of [`Self::axis`] and [`Self::forward`].
+    way: u32,
     /// The first and last cell along the edge.
     pub cells: [u16; 2],
+}
+
+impl Link {
+    #[inline]
+    pub fn to(&self) -> RegionId {
+        self.way % (1 << REGION_ID_BITS)
+    }
+
     /// The axis along which it is crossed.
-    pub axis: u8,
+    #[inline]
+    pub fn axis(&self) -> usize {
+        (self.way >> REGION_ID_BITS & 1) as usize
+    }
+
     /// Whether crossing it makes that coordinate grow.
-    pub forward: bool,
+    #[inline]
+    pub fn forward(&self) -> bool {
+        self.way >> REGION_ID_BITS & 2 != 0
+    }
 }
 
 const N: usize = SIDE as usize;
@@ -89,8 +105,8 @@ impl Mesh {
             for (axis, forward) in [(0, true), (1, true), (0, false), (1, false)] {
                 self.link_edge(&region, axis, forward, &mut links);
             }
-            for link in links[start..].iter().filter(|link| split(link.to).0 < index) {
-                bridges.push((region.patch, split(link.to).0 as u32, self.region(link.to).patch));
+            for link in links[start..].iter().filter(|link| split(link.to()).0 < index) {
+                bridges.push((region.patch, split(link.to()).0 as u32, self.region(link.to()).patch));
             }
             self.chunks[index].regions[local].links = [start as u16, links.len() as u16];
         }
@@ -109,7 +125,10 @@ impl Mesh {
             cell[along] = at.into();
             if let Some(to) = self.region_at(cell) {
                 let last = self.region(to).last[along].min(region.last[along]);
-                links.push(Link { to, cells: [at, last], axis: axis as u8, forward });
+                links.push(Link {
+                    way: to | (axis as u32 + 2 * u32::from(forward)) << REGION_ID_BITS,
+                    cells: [at, last],
+                });
                 at = last;
             }
             at += 1;

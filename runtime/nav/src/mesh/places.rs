@@ -16,10 +16,10 @@ impl Region {
     /// Along the axis of `link`: the last coordinate inside this region, and the first inside the next.
     #[inline]
     pub fn threshold(&self, body: &Body, link: &Link) -> [i64; 2] {
-        let axis = usize::from(link.axis);
+        let axis = link.axis();
         let [low, high] = stretch(body, axis, [self.first[axis], self.last[axis]]);
         let depth = body.tile - body.slack[axis];
-        if link.forward { [high, high + depth] } else { [low, low - depth] }
+        if link.forward() { [high, high + depth] } else { [low, low - depth] }
     }
 }
 
@@ -27,13 +27,13 @@ impl Link {
     /// The least and greatest coordinate along the edge at which `body` can cross.
     #[inline]
     pub fn opening(&self, body: &Body) -> [i64; 2] {
-        stretch(body, usize::from(1 - self.axis), self.cells)
+        stretch(body, 1 - self.axis(), self.cells)
     }
 
     /// The point with these coordinates across and along the edge.
     #[inline]
     pub fn point(&self, across: i64, along: i64) -> Point {
-        if self.axis == 0 { [across, along] } else { [along, across] }
+        if self.axis() == 0 { [across, along] } else { [along, across] }
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Cell, Lanes, State, Val, Wide};
 impl Wide<'_> {
     /// Translates `side(true)` for the lanes of the mask, and `side(false)` for the rest.
     pub fn branch(&mut self, mask: Lanes, mut side: impl FnMut(&mut Self, bool)) {
-        if self.state.dead {
+        if !self.goes_on(self.state.cells.len()) {
             return;
         }
         if let Some(known) = self.known(mask) {
@@ -90,7 +90,7 @@ impl Wide<'_> {
         after.cells.values_mut().for_each(|value| *value = self.settled(*value));
         after.going = self.settled(Val::One(after.going)).one();
         self.retract(assumptions);
-        self.tape.join(start);
+        self.tape.join(start, mask.id);
         (self.on, self.lost_before) = (on, lost_before);
         after
     }

@@ -102,7 +102,7 @@ impl Wide<'_> {
             let mask = if writers == everybody { kept } else { self.raw(Alu::And, kept, writers) };
             let start = (writers != everybody).then(|| self.tape.act(Step::Skip(mask)));
             columns.into_iter().for_each(|(at, stored, value)| self.store(at, stored, mask, value));
-            start.into_iter().for_each(|start| self.tape.join(start));
+            start.into_iter().for_each(|start| self.tape.join(start, writers));
         }
         let steps = cells[&Cell::Steps].one();
         if steps.range != Range(0, 0) {

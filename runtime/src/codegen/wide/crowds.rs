@@ -45,6 +45,13 @@ impl Wide<'_> {
                 })));
             }
         };
+        // Writes through two names for one crowd would be stored out of order.
+        self.crowds_filled.insert(offset as usize / 8);
+        for other in self.crowds_filled.clone().into_iter().filter(|&other| 8 * other != offset as usize) {
+            let other = self.captured(other, &Type::Crowd);
+            let same = self.comparison(BinaryOp::Eq, &Type::Crowd, args[0], other)?;
+            self.lose(same);
+        }
         writes.into_iter().for_each(|(offset, stored, value)| self.write(Cell::Column(column(offset), stored), value));
         Some(args[1])
     }

@@ -13,7 +13,7 @@ use crate::world::Header;
 
 impl<'t> Wide<'t> {
     pub fn expr(&mut self, expr: &'t Expr) -> Val {
-        if self.state.dead {
+        if !self.goes_on(1) {
             return self.zero(&expr.ty);
         }
         let value = with_stack(|| match &expr.kind {
@@ -128,7 +128,7 @@ impl<'t> Wide<'t> {
         }))
     }
 
-    fn comparison(&mut self, op: BinaryOp, ty: &Type, left: Val, right: Val) -> Option<Lanes> {
+    pub fn comparison(&mut self, op: BinaryOp, ty: &Type, left: Val, right: Val) -> Option<Lanes> {
         let equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne);
         let equal = match (ty, left, right) {
             (Type::String | Type::Bool, ..) if !equality => return None,
@@ -152,7 +152,8 @@ impl<'t> Wide<'t> {
         if in_runs {
             let singles = self.number(SINGLE_SLOTS);
             let single = self.test(BinaryOp::Lt, place, singles);
-            let run = self.with_number(Alu::ShiftRight, place, RUN_BITS, self.range(place));
+            let run =
+                self.with_number(Alu::ShiftRight, place, RUN_BITS, self.range(place).map(|slot| slot >> RUN_BITS));
             place = self.select(single, place, run);
         }
         let late = self.with_number(Alu::ShiftRight, frame, 30, Range::WORD);

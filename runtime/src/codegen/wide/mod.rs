@@ -20,7 +20,7 @@ mod tape;
 mod vectors;
 mod x86;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use ludic_compiler::ir::{self, LocalId, LoopId, Query};
 use ludic_kernels::spatial::SimdLevel;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -37,6 +37,10 @@ use tape::{At, Base, Id, Rows, Step, Tape};
 
 /// The forms of a loop: the ordinary one, then one for each 8 lanes.
 pub const FORMS: usize = 3;
+
+/// Past either of these, the rest of a body is left to the ordinary code.
+const MOST_EFFORT: usize = 200_000;
+const LONGEST_TAPE: usize = 8000;
 
 const MEMBERS: At = At { base: Base::Members, via: None, offset: 0 };
 
@@ -102,6 +106,10 @@ struct Wide<'t> {
     assumed: FxHashMap<Id, Range>,
     /// What each of those replaced.
     assumptions: Vec<(Id, Option<Range>)>,
+    /// The captures that name the crowds which it has added to.
+    crowds_filled: IndexSet<usize>,
+    /// The expressions translated and the cells copied so far.
+    effort: usize,
     /// The `long` that an `int` is the low bits of.
     narrowed: FxHashMap<Id, [Id; 2]>,
 }
@@ -131,6 +139,8 @@ pub fn generate(code: &Code, id: LoopId, form: usize) -> Vec<u8> {
         depth: 0,
         assumed: FxHashMap::default(),
         assumptions: Vec::new(),
+        crowds_filled: IndexSet::new(),
+        effort: 0,
         narrowed: FxHashMap::default(),
     };
     wide.on = wide.load(MEMBERS, Stored::Bit).one().id;
@@ -143,6 +153,17 @@ pub fn generate(code: &Code, id: LoopId, form: usize) -> Vec<u8> {
     wide.turn(&Sieve::of(code, query).rest);
     wide.write_back();
     x86::assemble(wide.tape.pruned(), lanes)
+}
+
+impl Wide<'_> {
+    /// Counts work towards the limits, and tells whether any lane goes on from here.
+    fn goes_on(&mut self, effort: usize) -> bool {
+        self.effort += effort;
+        if self.effort > MOST_EFFORT || self.tape.steps.len() > LONGEST_TAPE {
+            self.give_up();
+        }
+        !self.state.dead
+    }
 }
 
 impl Val {

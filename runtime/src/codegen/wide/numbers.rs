@@ -96,6 +96,9 @@ impl Wide<'_> {
     fn fixed_product(&mut self, left: Lanes, right: Lanes) -> Lanes {
         let whole = self.range(left).with(self.range(right), |a, b| a * b);
         let mut range = whole.map(|n| n >> 16);
+        if let Some(share @ 1..=0x1_0000) = self.known(right).filter(|share| share.count_ones() == 1) {
+            return self.with_number(Alu::SignedShiftRight, left, (16 - share.ilog2()).into(), range);
+        }
         if whole.fits(31) {
             let product = self.alu(Alu::Mul, left, right, whole);
             return self.with_number(Alu::SignedShiftRight, product, 16, range);

@@ -84,15 +84,14 @@ impl<'t> Wide<'t> {
                 None => self.number(-1),
             };
         }
-        let (bitset, alive) = (property.map(bitset), self.holds(self.layout.alive, entities));
-        let Some(bitset) = bitset else { return alive };
-        let slots = self.slots(entities);
+        let Some(bitset) = property.map(bitset) else { return self.holds(self.layout.alive, entities) };
+        let (owns, slots) = (self.holds(self.layout.owner, entities), self.slots(entities));
         let index = self.with_number(Alu::ShiftRight, slots, 5, Range::WORD);
         let (word, others) = (self.gather(bitset, index, 4), self.not(entities));
         let to_the_top = self.with_number(Alu::And, others, 31, Range(0, 31));
         let sign = self.alu(Alu::ShiftLeft, word, to_the_top, Range::WORD);
         let present = self.with_number(Alu::SignedShiftRight, sign, 31, Range::MASK);
-        self.and(alive, present)
+        self.and(owns, present)
     }
 
     pub fn count(&mut self, property: Lanes) -> Option<Lanes> {
@@ -134,8 +133,8 @@ impl<'t> Wide<'t> {
             let stored = self.read(self.column_of(field));
             return if *ty == Type::Long { self.long_of(stored.pair()) } else { stored };
         }
-        let (alive, slots) = (self.holds(self.layout.alive, handle), self.slots(handle));
-        self.lose_unless(alive);
+        let (owns, slots) = (self.holds(self.layout.owner, handle), self.slots(handle));
+        self.lose_unless(owns);
         self.typed(ty, |this, offset| this.gather(At::world(layout.column + offset), slots, layout.size as u32))
     }
 

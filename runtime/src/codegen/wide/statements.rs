@@ -5,11 +5,9 @@ use ludic_compiler::ir::{BinaryOp, Expr, FunctionId, LocalId, Node, Place, Role,
 use super::super::plan::HEAVY;
 use super::super::statements::TURN;
 use super::ranges::Range;
+use super::sweep::TURN_STEP_BITS;
 use super::tape::Alu;
 use super::{Cell, Lanes, Val, Wide};
-
-/// Past this many steps of tape, lanes are left to the ordinary code.
-const LONGEST_TAPE: usize = 8000;
 
 impl<'t> Wide<'t> {
     pub fn turn(&mut self, filters: &[&'t Expr]) {
@@ -20,10 +18,7 @@ impl<'t> Wide<'t> {
 
     pub fn block(&mut self, stmts: &'t [Stmt]) {
         for (index, stmt) in stmts.iter().enumerate() {
-            if self.tape.steps.len() > LONGEST_TAPE {
-                self.give_up();
-            }
-            if self.state.dead {
+            if !self.goes_on(1) {
                 return;
             }
             self.stmt(stmt);
@@ -46,6 +41,7 @@ impl<'t> Wide<'t> {
         if self.plan.pays_on_entry(self.ir, id) {
             self.charge_steps(self.plan.profile(self.ir, id).weight + 4);
         }
+        self.effort += self.state.cells.len();
         self.depth += 1;
         let params = (0..).map(|param| Cell::Local(self.depth, LocalId(param)));
         self.state.cells.extend(params.zip(args));
@@ -57,11 +53,11 @@ impl<'t> Wide<'t> {
         Some(result.unwrap_or_else(|| self.zero(&function.result)))
     }
 
-    /// A turn that takes a great many is lost, so that their sum fits a word.
+    /// A turn that takes a great many is lost.
     pub fn charge(&mut self, steps: Lanes) {
         let so_far = self.state.cells[&Cell::Steps].one();
         let total = self.alu(Alu::Add, so_far, steps, self.range(so_far).with(self.range(steps), |a, b| a + b));
-        self.limit(total, 26);
+        self.limit(total, TURN_STEP_BITS);
         self.state.cells.insert(Cell::Steps, Val::One(total));
     }
 
@@ -128,6 +124,7 @@ impl<'t> Wide<'t> {
 
     fn is_among(&mut self, value: Lanes, cases: &[i32]) -> Lanes {
         let nobody = self.number(0);
+        self.effort += cases.len();
         cases.iter().fold(nobody, |found, &case| {
             let case = self.number(case.into());
             let equal = self.test(BinaryOp::Eq, value, case);

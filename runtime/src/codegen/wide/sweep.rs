@@ -12,6 +12,9 @@ const TRIAL: usize = 2;
 /// A wide form looks no further than this down its list for rows to prefetch.
 pub const MOST_LOOKAHEAD: usize = 8;
 
+/// The bits of the most steps that one turn in lanes may take.
+pub const TURN_STEP_BITS: u32 = 16;
+
 /// A word for each block of a chunk, and one that a wide form may read past the end.
 pub type Masks = [u64; CHUNK + 1];
 
@@ -26,7 +29,9 @@ pub extern "C" fn sweep(
 ) -> u64 {
     let (form, blocks) = (context.wide_form, end_block - first_block);
     let body = Body::Loop { id: LoopId(id), form }.number(&context.world().shape.ir);
-    let Some(entry) = (form > 0).then(|| context.code().entry(body).ok()).flatten() else { return 0 };
+    // Lanes do not check the budget, so the last of it is spent by the ordinary code.
+    let is_offered = form > 0 && context.fuel > (64 * CHUNK as i64) << TURN_STEP_BITS;
+    let Some(entry) = is_offered.then(|| context.code().entry(body).ok()).flatten() else { return 0 };
 
     let (mut firsts, start) = ([0; 8 * CHUNK + MOST_LOOKAHEAD], 64 * first_block as u32);
     let list = if form == 1 { list::<8> } else { list::<16> };
@@ -55,11 +60,13 @@ pub extern "C" fn sweep(
 fn list<const LANES: u32>(masks: &[u64], start: u32, firsts: &mut [u32]) -> usize {
     let mut count = 0;
     for (first, &mask) in (start..).step_by(64).zip(masks).filter(|(_, mask)| **mask != 0) {
-        let full = full_groups::<LANES>(mask);
+        let (full, room) = (full_groups::<LANES>(mask), &mut firsts[count..count + 8]);
+        let mut taken = 0;
         for nth in 0..64 / LANES {
-            firsts[count] = first + nth * LANES;
-            count += (full >> (nth * LANES)) as usize & 1;
+            room[taken % 8] = first + nth * LANES;
+            taken += (full >> (nth * LANES)) as usize & 1;
         }
+        count += taken;
     }
     let end = start + 64 * masks.len() as u32;
     (0..).zip(&mut firsts[count..count + MOST_LOOKAHEAD]).for_each(|(nth, first)| *first = end + nth * LANES);

@@ -131,14 +131,23 @@ pub enum Alu {
 #[derive(Default)]
 pub struct Tape {
     pub steps: Vec<Step>,
-    /// Whether all the lanes of a value are alike.
-    uniform: Vec<bool>,
+    spreads: Vec<Spread>,
     /// The values that can be used here, so that none is worked out twice.
     at_hand: FxHashMap<Step, Id>,
 }
 
-/// A region that costs no more than this is not worth a branch.
-const WORTH_SKIPPING: usize = 14;
+/// How much the lanes of a value differ.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Spread {
+    Uniform,
+    /// By which properties they have, which is much the same from group to group.
+    ByProperty,
+    Any,
+}
+
+/// A region that costs no more than this is not worth a branch, or one that may be mispredicted.
+const WORTH_A_BRANCH: usize = 6;
+const WORTH_A_GUESS: usize = 48;
 
 impl Tape {
     /// A value that follows from the step alone.
@@ -152,25 +161,28 @@ impl Tape {
 
     /// A step that does something, or gives another value each time.
     pub fn act(&mut self, step: Step) -> Id {
-        self.uniform.push(match step {
-            Step::Table(words) => words == [words[0]; MOST_LANES],
-            Step::Splat(..) | Step::GatherOne { .. } => true,
-            Step::Alu(Alu::Pick(_) | Alu::ZipLow | Alu::ZipHigh, ..) => false,
-            Step::Alu(..) | Step::Select { .. } => step.operands().all(|operand| self.is_uniform(operand)),
-            _ => false,
+        let operands = step.operands().map(|operand| self.spreads[operand.0]).max();
+        self.spreads.push(match step {
+            Step::Table(words) if words == [words[0]; MOST_LANES] => Spread::Uniform,
+            Step::Splat(..) | Step::GatherOne { .. } => Spread::Uniform,
+            Step::Table(_) => Spread::ByProperty,
+            Step::Alu(Alu::Pick(_) | Alu::ZipLow | Alu::ZipHigh, ..) => Spread::Any,
+            Step::Alu(..) | Step::Select { .. } => operands.unwrap_or(Spread::Any),
+            _ => Spread::Any,
         });
         self.steps.push(step);
         Id(self.steps.len() - 1)
     }
 
     pub fn is_uniform(&self, id: Id) -> bool {
-        self.uniform[id.0]
+        self.spreads[id.0] == Spread::Uniform
     }
 
-    /// Ends the region that the `Skip` at `start` began.
-    pub fn join(&mut self, start: Id) {
+    /// Ends the region that the `Skip` at `start` began, for the lanes of `condition`.
+    pub fn join(&mut self, start: Id, condition: Id) {
+        let least = if self.spreads[condition.0] == Spread::Any { WORTH_A_GUESS } else { WORTH_A_BRANCH };
         let region = &self.steps[start.0..];
-        if region.iter().map(Step::cost).sum::<usize>() <= WORTH_SKIPPING {
+        if region.iter().map(Step::cost).sum::<usize>() <= least {
             self.steps[start.0] = Step::Nothing;
             return;
         }
@@ -235,7 +247,7 @@ impl Step {
     fn cost(&self) -> usize {
         match self {
             Step::Table(_) | Step::Nothing => 0,
-            Step::Store(..) => 6,
+            Step::Store(..) => 16,
             Step::Gather { .. } | Step::Call { .. } => 40,
             Step::Alu(Alu::RealDiv | Alu::RealRoot | Alu::SingleDiv, ..) => 12,
             _ => 1,

@@ -34,7 +34,8 @@ impl Wide<'_> {
         self.tape.value(Step::Alu(alu, first, second))
     }
 
-    /// A range that does not fit has wrapped, and says nothing.
+    /// `range` must hold every result, since a range of one number stands for the operation. One that does not fit a
+    /// word has wrapped, and says nothing.
     pub fn alu(&mut self, alu: Alu, first: Lanes, second: Lanes, range: Range) -> Lanes {
         let range = if range.fits(31) { range } else { Range::WORD };
         let neutral = match alu {
