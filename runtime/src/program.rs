@@ -95,6 +95,7 @@ impl Program {
 
     /// Optimises, now, all the code that a frame could call.
     pub fn warm_up(&self) {
+        self.0.code.claim_warm_up();
         self.0.code.warm_up(|| true);
     }
 

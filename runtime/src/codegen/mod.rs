@@ -123,9 +123,14 @@ impl Code {
         self.plan.values.get(signature).into_iter().flatten().copied().map(FunctionId)
     }
 
+    /// Whether optimising has begun.
+    pub fn is_warming(&self) -> bool {
+        self.warming.load(Ordering::Relaxed)
+    }
+
     /// True for the first caller only.
     pub fn claim_warm_up(&self) -> bool {
-        !self.warming.load(Ordering::Relaxed) && !self.warming.swap(true, Ordering::Relaxed)
+        !self.is_warming() && !self.warming.swap(true, Ordering::Relaxed)
     }
 
     /// Optimises what has run, and then everything else that the schedule can reach, while `wanted` holds.

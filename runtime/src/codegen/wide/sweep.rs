@@ -30,7 +30,8 @@ pub extern "C" fn sweep(
     let (form, blocks) = (context.wide_form, end_block - first_block);
     let body = Body::Loop { id: LoopId(id), form }.number(&context.world().shape.ir);
     // Lanes do not check the budget, so the last of it is spent by the ordinary code.
-    let is_offered = form > 0 && context.fuel > (64 * CHUNK as i64) << TURN_STEP_BITS;
+    let has_fuel = context.fuel > (64 * CHUNK as i64) << TURN_STEP_BITS;
+    let is_offered = form > 0 && has_fuel && context.code().is_warming();
     let Some(entry) = is_offered.then(|| context.code().entry(body).ok()).flatten() else { return 0 };
 
     let (mut firsts, start) = ([0; 8 * CHUNK + MOST_LOOKAHEAD], 64 * first_block as u32);
