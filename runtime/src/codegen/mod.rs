@@ -1,4 +1,4 @@
-//! Native code through Cranelift.
+//! Native code: through Cranelift, but for the wide forms of loops.
 //!
 //! A *body* is a function, or a query loop that can run on threads. Bodies call each other through a table, whose
 //! entries start as a stub that generates the body. So a game starts before most of its code exists.

@@ -12,6 +12,7 @@ mod crowds;
 mod expressions;
 mod longs;
 mod numbers;
+mod offer;
 mod ranges;
 mod reads;
 mod statements;
@@ -32,7 +33,6 @@ use super::queries::{captures, query_of};
 use crate::world::Layout;
 use columns::Stored;
 use ranges::Range;
-pub use sweep::{FEWEST_MEMBERS, Masks, sweep};
 use tape::{At, Base, Id, Rows, Step, Tape};
 
 /// The forms of a loop: the ordinary one, then one for each 8 lanes.

@@ -5,8 +5,6 @@ use ludic_compiler::ir::LoopId;
 use super::super::Body;
 use crate::sim::{CHUNK, Context};
 
-/// A chunk is worth offering if one of its blocks has this many members.
-pub const FEWEST_MEMBERS: i64 = 8;
 /// If most lanes of this many groups are lost, the rest of the chunk is left to the ordinary code.
 const TRIAL: usize = 2;
 /// A wide form looks no further than this down its list for rows to prefetch.
