@@ -77,7 +77,7 @@ fn every_instruction_set_runs_out_of_steps_at_the_same_entity() {
     let program = compile(&text, true);
     let error = |simd| history_with(&program, Options { simd, ..Options::default() }, Sim::step).1.unwrap();
     let errors: Vec<_> = simd_levels().into_iter().map(error).collect();
-    assert!(errors.iter().all(|error| error.contains("`heavy`") && *error == errors[0]), "{errors:#?}");
+    assert!(errors.iter().all(|error| error.contains("in heavy") && *error == errors[0]), "{errors:#?}");
 }
 
 #[test]
