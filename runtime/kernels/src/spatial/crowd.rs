@@ -153,7 +153,7 @@ impl Crowd {
     /// sampled as in [`Self::sum_pushes`], and an offset too long for a fixed is shortened.
     pub fn sum_groups(&mut self, members: &Members, center: [&mut [i32]; 2], mean: [&mut [i32]; 2], threads: bool) {
         let ([center_x, center_y], [mean_x, mean_y]) = (center, mean);
-        let flocks = Flocks { carried: members.carried };
+        let flocks = Flocks::new(members.carried);
         self.sum(members, flocks, [center_x, center_y, mean_x, mean_y], threads);
     }
 
