@@ -91,7 +91,8 @@ impl Session {
     /// Takes back one frame, or the one that failed.
     pub fn rewind(&mut self) {
         if self.failure.is_none() {
-            if self.past.len() == 1 {
+            // Before the first frame nothing has been drawn.
+            if self.past.len() == 1 || self.frame == 1 {
                 self.news = Some("This is as far back as it goes".into());
                 return;
             }
@@ -142,5 +143,21 @@ impl Session {
     fn refuse(&mut self, for_terminal: String, for_window: String) {
         terminal::report(&for_terminal);
         self.refusal = Some(for_window);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ludic::{Options, Program};
+
+    use super::*;
+
+    #[test]
+    fn a_rewind_stops_at_the_first_picture() {
+        let program = Program::from_source("game.ludic", "handler Draw phase Render { Screen.clear(1) }").unwrap();
+        let mut session = Session::start(Sim::new(&program, Options::default()).unwrap(), None);
+        (0..3).for_each(|_| session.step().unwrap());
+        (0..5).for_each(|_| session.rewind());
+        assert_eq!((session.frame, session.present().draws.len()), (1, 1));
     }
 }
