@@ -149,7 +149,7 @@ impl<'t> Translator<'t> {
         self.room = self.room.saturating_sub(profile.size);
         args.into_iter().enumerate().for_each(|(param, arg)| self.bind(LocalId(param), arg));
         if self.plan.pays_on_entry(self.ir, id) {
-            self.charge_steps(profile.weight + 4, Some(function.span));
+            self.charge_steps(self.plan.entry_weight(self.ir, id), Some(function.span));
         }
         let (body, last) = match function.body.split_last() {
             Some((Stmt::Return(value, _), body)) if profile.returns == 1 && targets.is_none() => (body, value.as_ref()),

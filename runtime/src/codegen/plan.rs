@@ -3,12 +3,14 @@
 use std::sync::OnceLock;
 
 use ludic_compiler::effects::Trait;
-use ludic_compiler::ir::{self, ExprKind, FunctionId, Node, Op, Place, Role, Stmt};
+use ludic_compiler::ir::{self, Expr, ExprKind, FunctionId, Node, Op, Place, Role, Stmt};
 use ludic_compiler::{Origin, Sources, with_stack};
 use rustc_hash::FxHashMap;
 
 /// Code that costs more steps than this pays when it is entered. Anything lighter is paid for by what surrounds it.
 pub const HEAVY: i64 = 500;
+/// The steps of going round a loop once, apart from its body.
+pub const TURN: i64 = 3;
 
 pub struct Plan {
     pub optimise: bool,
@@ -104,6 +106,17 @@ impl Plan {
     /// Whether a function pays for its own steps.
     pub fn pays_on_entry(&self, program: &ir::Program, id: FunctionId) -> bool {
         program[id].recursive || self.profile(program, id).weight > HEAVY
+    }
+
+    /// What a function that [pays on entry](Self::pays_on_entry) pays.
+    pub fn entry_weight(&self, program: &ir::Program, id: FunctionId) -> i64 {
+        self.profile(program, id).weight + 4
+    }
+
+    /// The steps of one turn of a loop that tests `conditions` and runs `body`.
+    pub fn turn_weight(&self, program: &ir::Program, conditions: &[&Expr], body: &[Stmt]) -> i64 {
+        let tests = conditions.iter().map(|condition| self.node_weight(program, Node::Expr(condition)));
+        TURN + self.weight(program, body) + tests.sum::<i64>()
     }
 
     /// The steps of the dearest way through `stmts`. It does not depend on how they are compiled.

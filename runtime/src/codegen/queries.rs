@@ -12,8 +12,8 @@ use super::Body;
 use super::filters::Sieve;
 use super::flow::{Fact, Label, Loop};
 use super::memory::Address;
+use super::plan::TURN;
 use super::problems::Problem;
-use super::statements::TURN;
 use super::translator::{Translator, one};
 use crate::sim::{Context, run_loop};
 use crate::world::Header;
@@ -63,11 +63,6 @@ impl<'t> Translator<'t> {
         self.int(I64, 0)
     }
 
-    pub fn weight_of_turn(&self, query: &Query, sieve: &Sieve) -> i64 {
-        let filters = sieve.rest.iter().map(|filter| self.plan.node_weight(self.ir, Node::Expr(filter)));
-        TURN + self.plan.weight(self.ir, &query.body) + filters.sum::<i64>()
-    }
-
     fn visit_blocks(&mut self, query: &'t Query, first: Value, chunk: Option<Chunk>, end: Label) {
         let (known, sieve) = (&self.ir[query.id], Sieve::of(self.code, query));
         let restructures = known.effects.restructures();
@@ -76,7 +71,7 @@ impl<'t> Translator<'t> {
                 Effect::Write(field, whose) => whose != Whose::Local(query.entity) && sieve.fields.contains(&field),
                 _ => effect == Effect::Does(Trait::WritesByName),
             });
-        let weight = self.weight_of_turn(query, &sieve);
+        let weight = self.plan.turn_weight(self.ir, &sieve.rest, &query.body);
         if restructures {
             self.forget_entities();
         }

@@ -13,9 +13,6 @@ use super::plan::HEAVY;
 use super::problems::Problem;
 use super::translator::{Translator, machine_type, one};
 
-/// The steps of going round a loop once, apart from its body.
-pub const TURN: i64 = 3;
-
 impl<'t> Translator<'t> {
     pub fn block(&mut self, stmts: &'t [Stmt]) {
         let exit = self.exit;
@@ -120,7 +117,7 @@ impl<'t> Translator<'t> {
 
     fn repeat_while(&mut self, condition: &'t Expr, body: &'t [Stmt]) {
         let [end, head, next, inside] = [(); 4].map(|()| self.label());
-        let weight = TURN + self.plan.weight(self.ir, body) + self.plan.node_weight(self.ir, Node::Expr(condition));
+        let weight = self.plan.turn_weight(self.ir, &[condition], body);
         self.prepare_loop(body.iter().map(Node::Stmt).chain([Node::Expr(condition)]));
         self.open(head);
         self.charge_steps(weight, Some(condition.span));
@@ -140,7 +137,7 @@ impl<'t> Translator<'t> {
         let [end, head, next] = [(); 3].map(|()| self.label());
         let empty = self.compare(IntCC::SignedGreaterThanOrEqual, from, to);
         self.jump_if(empty, true, end);
-        let weight = TURN + self.plan.weight(self.ir, body);
+        let weight = self.plan.turn_weight(self.ir, &[], body);
         // A loop that runs to its end can pay for every turn at once.
         let prepaid = !self.prepare_loop(body.iter().map(Node::Stmt)) && ty != I64;
         if prepaid {

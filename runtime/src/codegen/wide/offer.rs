@@ -59,7 +59,7 @@ impl<'t> Translator<'t> {
 
         self.resume(sifted);
         let (turns, most, weight) =
-            (self.b.use_var(total), self.b.use_var(fullest), self.weight_of_turn(query, &sieve));
+            (self.b.use_var(total), self.b.use_var(fullest), self.plan.turn_weight(self.ir, &sieve.rest, &query.body));
         let steps = self.b.ins().imul_imm_u(turns, weight);
         self.charge(steps, Some(known.span));
         let thin = self.compare_with(IntCC::SignedLessThan, most, FEWEST_MEMBERS);

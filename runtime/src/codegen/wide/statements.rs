@@ -1,9 +1,8 @@
 //! Statements and calls in lanes. Each takes the same steps from the budget as the ordinary code would.
 
-use ludic_compiler::ir::{BinaryOp, Expr, FunctionId, LocalId, Node, Place, Role, Stmt, Type};
+use ludic_compiler::ir::{BinaryOp, Expr, FunctionId, LocalId, Place, Role, Stmt, Type};
 
 use super::super::plan::HEAVY;
-use super::super::statements::TURN;
 use super::ranges::Range;
 use super::sweep::TURN_STEP_BITS;
 use super::tape::Alu;
@@ -39,7 +38,7 @@ impl<'t> Wide<'t> {
             _ => return None,
         }
         if self.plan.pays_on_entry(self.ir, id) {
-            self.charge_steps(self.plan.profile(self.ir, id).weight + 4);
+            self.charge_steps(self.plan.entry_weight(self.ir, id));
         }
         self.effort += self.state.cells.len();
         self.depth += 1;
@@ -89,8 +88,7 @@ impl<'t> Wide<'t> {
             Stmt::Continue => self.depart(),
             // Only the lanes that never enter a loop get past it.
             Stmt::While(condition, body) => {
-                let weight = self.plan.weight(self.ir, body) + self.plan.node_weight(self.ir, Node::Expr(condition));
-                self.charge_steps(TURN + weight);
+                self.charge_steps(self.plan.turn_weight(self.ir, &[condition], body));
                 let enters = self.expr(condition).one();
                 self.lose(enters);
             }
