@@ -33,11 +33,8 @@ fn write_text(line: &mut [u8; ROOM], at: usize, heap: &Heap, text: u32) -> Optio
 
 #[inline]
 fn write_number(line: &mut [u8; ROOM], at: usize, number: i32) -> usize {
-    let (mut rest, start) = (number.unsigned_abs(), at + usize::from(number < 0));
-    let end = start + 1 + rest.checked_ilog10().unwrap_or(0) as usize;
-    line[at] = b'-';
-    for digit in line[start..end].iter_mut().rev() {
-        (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
-    }
-    end
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(number).as_bytes();
+    line[at..at + digits.len()].copy_from_slice(digits);
+    at + digits.len()
 }
