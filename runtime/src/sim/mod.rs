@@ -238,7 +238,7 @@ mod tests {
             sim.program().warm_up();
             sim.step().unwrap();
             assert_eq!((sim.context.call_depth, sim.context.event_depth), (0, 0));
-            sim.context.machine().steps
+            sim.steps()
         });
         assert_eq!(plain, optimised);
         assert!(plain > 100_000, "{plain}");

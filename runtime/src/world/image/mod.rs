@@ -255,11 +255,6 @@ impl Type {
         if let Some(Base::Record(property)) = self.plain() { Some(property as usize) } else { None }
     }
 
-    /// Whether it is a list or a record.
-    pub fn is_object(self) -> bool {
-        self.lists > 0 || self.record().is_some()
-    }
-
     /// Whether equal bytes mean equal values in any two images.
     pub fn is_literal(self) -> bool {
         !matches!(self.plain(), None | Some(Base::String | Base::Function | Base::Enum(_) | Base::Record(_)))
