@@ -45,6 +45,19 @@ fn the_profile_lists_what_ran_and_leaves_the_checksum_alone() {
 }
 
 #[test]
+fn perf_is_told_the_ludic_names_of_generated_code() {
+    let game = Sandbox::game(COUNTER);
+    let mut run = command(&game.path(""), &["run", "game.ludic", "--frames", "1"]);
+    let mut run = run.env("LUDIC_PERF_MAP", "1").stdout(std::process::Stdio::null()).spawn().unwrap();
+    assert!(run.wait().unwrap().success());
+    // `perf` looks nowhere else.
+    let path = format!("/tmp/perf-{}.map", run.id());
+    let map = std::fs::read_to_string(&path).unwrap();
+    std::fs::remove_file(path).unwrap();
+    assert!(map.lines().any(|line| line.split(' ').nth(2) == Some("Count")), "{map}");
+}
+
+#[test]
 fn json_holds_the_output_or_the_errors() {
     let run =
         |source, code| Sandbox::game(source).x(&["run", "game.ludic", "--frames", "4", "--json"]).exits(code).json();
